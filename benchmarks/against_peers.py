@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -13,12 +12,12 @@ from typing import Any
 
 import torch
 from table import Row
-from transformers import TrainerCallback
 
 import lshape_hf
 from lshape_hf.models.lines import line_of, unspaced
 from lshape_hf.paradigms.data import DataSpec, training_parts
 from lshape_hf.runs.recipes import resolve_recipe
+from lshape_hf.runs.timing import now, seconds_a_step
 from lshape_hf.runs.trainer import build_trainer, has_fast_bf16
 from lshape_hf.runs.training import Run
 
@@ -27,12 +26,6 @@ PAPER = resolve_recipe(VARIANT, "paper")
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 WARM_UP, TIMED = (60, 200) if DEVICE == "cuda" else (1, 3)
 DECODED, PEER_BATCH = (32_768, 2048) if DEVICE == "cuda" else (512, 128)
-
-
-def now() -> float:
-    if DEVICE == "cuda":
-        torch.cuda.synchronize()
-    return time.perf_counter()
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -54,16 +47,6 @@ def time_peers(names: Sequence[str], yoyodyne: str | None, **job: Any) -> dict[s
     return seconds
 
 
-class _Stopwatch(TrainerCallback):
-    def __init__(self) -> None:
-        self.times: list[float] = []
-
-    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        control.should_training_stop = state.global_step == WARM_UP + TIMED
-        if state.global_step == WARM_UP or control.should_training_stop:
-            self.times.append(now())
-
-
 def training(yoyodyne: str | None) -> Iterator[Row]:
     """Our figure is the whole trainer's, with its batching; a peer's is its forward, backward and update."""
     parts = training_parts(DataSpec())
@@ -72,9 +55,8 @@ def training(yoyodyne: str | None) -> Iterator[Row]:
         recipe = resolve_recipe(VARIANT, "paper", {"precision": precision, "cuda_graphs": DEVICE == "cuda"})
         with TemporaryDirectory() as scratch:
             trainer = build_trainer(parts, Run().exposure(parts), recipe, 0, Path(scratch))
-            trainer.add_callback(stopwatch := _Stopwatch())
-            trainer.train()
-        ours, name = (stopwatch.times[1] - stopwatch.times[0]) / TIMED, "bf16" if trainer.bf16 else "fp32"
+            ours = seconds_a_step(trainer, WARM_UP, TIMED)
+        name = "bf16" if trainer.bf16 else "fp32"
         times = time_peers(
             ["torch.nn.Transformer", "Yoyodyne"],
             yoyodyne,

@@ -4,31 +4,20 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import torch
-from transformers import TrainerCallback
 
 from lshape_hf.paradigms.data import training_parts
 from lshape_hf.runs.executors import local_capacity
 from lshape_hf.runs.grid import Job
 from lshape_hf.runs.prediction import with_predictions
+from lshape_hf.runs.timing import seconds_a_step
 from lshape_hf.runs.trainer import build_trainer
 from lshape_hf.runs.training import Run, fit_baseline
 
 _SECONDS, _SAMPLE, _BASELINE_SAMPLE = 1.5, 256, 2000
 # Decoding does the arithmetic of teacher forcing, a step at a time and with some second tries.
 _DECODING_FACTOR = 2
-
-
-class _Stopwatch(TrainerCallback):
-    def __init__(self) -> None:
-        self.times: list[float] = []
-
-    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        self.times.append(time.perf_counter())
-        control.should_training_stop |= self.times[-1] - self.times[0] > _SECONDS
-        control.should_evaluate = control.should_save = False
 
 
 def _seconds(run: Run) -> float:
@@ -41,9 +30,7 @@ def _seconds(run: Run) -> float:
         return fitted - started + (time.perf_counter() - fitted) * len(parts.test) / max(1, len(sample))
     with TemporaryDirectory() as scratch:
         trainer = build_trainer(parts, run.exposure(parts), recipe, run.seed, Path(scratch))
-        trainer.add_callback(stopwatch := _Stopwatch())
-        trainer.train()
-    per_step = (stopwatch.times[-1] - stopwatch.times[0]) / max(1, len(stopwatch.times) - 1)
+        per_step = seconds_a_step(trainer, seconds=_SECONDS)
     trainer.model.eval()
     sample, started = parts.train[:: max(1, len(parts.train) // _SAMPLE)], time.perf_counter()
     trainer.inflector.score(sample, [item.targets[0] for item in sample])

@@ -8,6 +8,7 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
@@ -73,12 +74,15 @@ def _work_locally(job: Job, study: Path, threads: int, gpu: str | None) -> None:
 
 def run_locally(jobs: Sequence[Job], study: Path, slots: int | None) -> Iterator[Job]:
     """Yield each job as its process ends. By default there is a slot for each GPU or, without any, each core."""
-    cores, gpus = local_capacity()
-    slots = slots or len(gpus) or cores
-    # Forking from a server pays for the imports once, but CUDA does not survive a fork.
-    can_fork = not gpus and "forkserver" in multiprocessing.get_all_start_methods()
+    # Forking from a server pays for the imports once; asking it for the capacity spares us torch's.
+    can_fork = "forkserver" in multiprocessing.get_all_start_methods()
     context: Any = multiprocessing.get_context("forkserver" if can_fork else "spawn")
     context.set_forkserver_preload([__name__, "lshape_hf.runs.trainer", "sklearn.cluster"])
+    with ProcessPoolExecutor(1, context) as asked:
+        cores, gpus = asked.submit(local_capacity).result()
+    if gpus:  # CUDA does not survive a fork.
+        context = multiprocessing.get_context("spawn")
+    slots = slots or len(gpus) or cores
     waiting, free = list(jobs), list(range(slots))
     running: dict[Any, tuple[Any, Job, int]] = {}
     try:

@@ -11,7 +11,7 @@ from lshape_hf import LShapeConfig, LShapeForConditionalGeneration
 from lshape_hf.errors import InputError
 from lshape_hf.models.lines import line_of
 from lshape_hf.models.neural import TransformerInflector
-from lshape_hf.models.transformer.kernels_lshape import Linear, dropout
+from lshape_hf.models.transformer.kernels_lshape import Linear, dropout, relu_dropout
 from lshape_hf.models.transformer.layers_lshape import Layer
 from lshape_hf.paradigms.cells import PRESENT_CELLS
 from lshape_hf.paradigms.features import geometric_table, onehot_table
@@ -68,6 +68,18 @@ def test_dropout_has_its_rate_and_follows_the_seed():
     assert not first.equal(second)
     torch.manual_seed(1)
     assert dropout(torch.ones(200_001), 0.3, True).equal(first)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16, torch.float64])
+def test_the_fused_activation_has_the_values_and_gradients_of_its_two_steps(dtype):
+    states, weights = torch.randn(7, 33, dtype=dtype, requires_grad=True), torch.randn(7, 33, dtype=dtype)
+    torch.manual_seed(1)
+    fused = relu_dropout(states, 0.3, True)
+    torch.manual_seed(1)
+    plain = dropout(states.relu(), 0.3, True)
+    assert fused.equal(plain)
+    assert torch.autograd.grad(fused, states, weights)[0].equal(torch.autograd.grad(plain, states, weights)[0])
+    torch.testing.assert_close(fused[fused > 0], states[fused > 0] / 0.7)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
