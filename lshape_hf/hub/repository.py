@@ -3,8 +3,9 @@
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Any
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
@@ -18,12 +19,20 @@ from lshape_hf.hub.contents import MODEL, Layout, Upload
 # The Hub puts these in a new repository; the last two in a static Space.
 _STARTER_FILES = {"space": {".gitattributes", "README.md", "index.html", "style.css"}}
 _ADVICE = {401: "check the token with `hf auth whoami`", 403: "the token needs write access to this repository"}
+_LOG_IN = "run `hf auth login`, or set HF_TOKEN, with a token that may write"
 _TIMEOUT = 30
 logger = logging.getLogger(__name__)
 
 
 class UnreachableError(InputError):
-    """The Hub gave no answer, so the same command may work later."""
+    """The Hub gave no answer or is busy, so the same command may work later."""
+
+
+def _may_only_read(api: HfApi) -> bool:
+    """A fine-grained token has another role. The question is strictly rate-limited, so no answer is no objection."""
+    with suppress(HfHubHTTPError, KeyError, TypeError):
+        return api.whoami()["auth"]["accessToken"]["role"] == "read"
+    return False
 
 
 @dataclass(frozen=True)
@@ -45,7 +54,7 @@ class Repository:
     def _api(self) -> Iterator[HfApi]:
         """The client, with its failures as short messages."""
         if not (token := get_token()):
-            raise InputError("there is no Hub token; run `hf auth login`, or set HF_TOKEN to a token that may write")
+            raise InputError(f"there is no Hub token; {_LOG_IN}")
         try:
             yield HfApi(token=token, library_name="lshape-hf", library_version=__version__)
         except InputError:
@@ -55,7 +64,8 @@ class Repository:
             cause = error.__cause__ if isinstance(error, RuntimeError) and error.__cause__ else error
             said = cause.server_message if isinstance(cause, HfHubHTTPError) else None
             reason = " ".join((said or str(cause) or type(cause).__name__).replace(token, "…").split())[:200]
-            if isinstance(cause, HfHubHTTPError) and (status := cause.response.status_code) < 500:
+            status = cause.response.status_code if isinstance(cause, HfHubHTTPError) else None
+            if status and status < 500 and status != HTTPStatus.TOO_MANY_REQUESTS:
                 advice = f"; {_ADVICE[status]}" if status in _ADVICE else ""
                 raise InputError(f"the Hub refused ({status}: {reason}){advice}", self.name) from error
             if isinstance(cause, HTTPError | ConnectionError | TimeoutError):
@@ -84,6 +94,8 @@ class Repository:
         try:
             with self._api() as api:
                 self._admitted(api, MODEL)
+                if _may_only_read(api):
+                    raise InputError(f"the token may only read; {_LOG_IN}")
         except UnreachableError as error:
             logger.warning(f"{error}. Training goes ahead")
 

@@ -132,6 +132,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.repos[kind, name] = Repo(asked.get("visibility") == "private" or asked.get("private") is True)
         return {"url": f"{self.server.url}/{'' if kind == 'model' else kind + 's/'}{name}"}
 
+    @_route("GET", "/api/whoami-v2")
+    def whoami(self):
+        return {"name": "ana", "auth": {"accessToken": {"role": "write" if self.token == TOKEN else "read"}}}
+
     @_route("POST", "/api/validate-yaml")
     def validate(self):
         return {}

@@ -182,14 +182,23 @@ def test_train_pushes_after_scoring(lshape, hub, small, tmp_path, run_card):
     assert run_card(card) == 3
 
 
-def test_train_finds_a_missing_token_or_a_public_repository_first(lshape, hub, small, tmp_path, monkeypatch):
+def test_train_finds_a_bad_token_or_a_public_repository_first(lshape, hub, small, tmp_path, monkeypatch):
     hub.repos["model", "ana/open"] = Repo(False)
     command = ["train", *small, "--out", tmp_path / "out"]
     assert "is public" in lshape(*command, "--push-to-hub", "ana/open").err
     assert "no effect without --push-to-hub" in lshape(*command, "--public").err
-    monkeypatch.delenv("HF_TOKEN")
-    assert "there is no Hub token" in lshape(*command, "--push-to-hub", "ana/new").err
+    for token, message in ("", "there is no Hub token"), (READ_TOKEN, "may only read"), ("expired", "refused (401"):
+        monkeypatch.setenv("HF_TOKEN", token)
+        assert message in lshape(*command, "--push-to-hub", "ana/new").err
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(("route", "pushed"), [("whoami", True), ("info", False)])
+def test_a_busy_hub_does_not_stop_training(lshape, hub, small, tmp_path, route, pushed):
+    hub.refused[route] = 429
+    outcome = lshape("train", *small, "--out", tmp_path, "--push-to-hub", "ana/busy")
+    assert route in hub.requests and (tmp_path / "metrics.json").is_file()
+    assert (outcome.status, bool(hub.repos)) == (0 if pushed else 2, pushed)
 
 
 def test_without_a_network_the_model_is_kept_and_pushed_later(lshape, hub, small, tmp_path, no_network, monkeypatch):
