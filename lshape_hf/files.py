@@ -3,7 +3,7 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,15 +23,32 @@ def staged(path: Path) -> Iterator[Path]:
         draft.replace(path)
 
 
+@contextmanager
+def staged_folder(path: Path, own: Collection[str]) -> Iterator[Path]:
+    """As `staged`. Of an earlier folder only the entries `own` go; what the user keeps beside them stays."""
+    with staged(path) as draft:
+        if path.is_dir():
+            shutil.copytree(path, draft, symlinks=True, ignore=lambda folder, _: own if Path(folder) == path else ())
+        draft.mkdir(exist_ok=True)
+        yield draft
+
+
+def is_occupied(path: Path) -> bool:
+    return any(path.iterdir()) if path.is_dir() else path.exists()
+
+
 def refuse_existing(path: Path, overwrite: bool) -> None:
-    occupied = any(path.iterdir()) if path.is_dir() else path.exists()
-    if occupied and not overwrite:
+    if is_occupied(path) and not overwrite:
         raise InputError("already exists; choose another name or pass --overwrite", path)
+
+
+def json_text(content: Any) -> str:
+    return json.dumps(content, indent=2, ensure_ascii=False)
 
 
 def write_json(path: Path, content: Any) -> None:
     with staged(path) as draft:
-        draft.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        draft.write_text(json_text(content) + "\n", encoding="utf-8")
 
 
 def read_json(path: Path) -> Any:

@@ -1,11 +1,10 @@
 """What goes up for a model, a study, a dataset or a metric. A file that is not named here never does."""
 
-import json
 import logging
 import re
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,8 @@ from yaml import YAMLError
 
 from lshape_hf import models
 from lshape_hf.errors import InputError
+from lshape_hf.files import json_text, read_versioned
+from lshape_hf.models import analogy, ldl
 from lshape_hf.models.loading import load
 from lshape_hf.paradigms import export
 from lshape_hf.paradigms.inflector import MANIFEST, Inflector
@@ -21,29 +22,38 @@ from lshape_hf.reports.cards.figures import HEAT_MAP, WUG_PROFILE, card_figures
 from lshape_hf.reports.cards.markdown import CARD
 from lshape_hf.reports.cards.metric import metric_card
 from lshape_hf.reports.cards.model import Address, model_card, study_card
-from lshape_hf.reports.folders import find_runs, read_record
+from lshape_hf.reports.folders import find_runs, is_study, read_record
 from lshape_hf.runs.folder import METRICS, RECORD
 from lshape_hf.runs.progress import progress_bar
 from lshape_hf.scoring import metric_modules
+from lshape_hf.scoring.wug import WUG_SUMMARY
 
 Files = dict[str, Path | bytes]
 """A path in the repository → a file here, or content made for the occasion."""
 
-_WUG = "wug.json"
-_CODE = sorted({path.name for path in Path(models.__file__).parent.glob("*/*_lshape.py")})
-_COPIED = (
-    *("model.safetensors", "config.json", "generation_config.json", "tokenizer_config.json"),
-    *("analogy.json", "ldl.json", "ldl.safetensors"),
-    *_CODE,
-    MANIFEST,
-    METRICS,
-)
+_CODE = "*_lshape.py"
+
+
+def _network_files(kind: str) -> list[str]:
+    code = Path(models.__file__).with_name(kind).glob(_CODE)
+    return ["model.safetensors", "config.json", *sorted(path.name for path in code)]
+
+
+# By kind: beside a baseline a `config.json` is the user's, and beside a network an `analogy.json` holds their forms.
+_CHECKPOINT_FILES = {
+    "transformer": [*_network_files("transformer"), "generation_config.json", "tokenizer_config.json"],
+    "modular": _network_files("modular"),
+    "analogy": [analogy.VERBS_FILE],
+    "ldl": [ldl.INVENTORY_FILE, ldl.MAPS_FILE],
+}
+_COMMON_FILES = (MANIFEST, METRICS, WUG_SUMMARY, HEAT_MAP, WUG_PROFILE, CARD)
 _CONSENT = "stores forms of its training data, which anyone with access could read; pass --with-training-forms"
 logger = logging.getLogger(__name__)
 
 
-def _any_of(names: Iterable[str]) -> str:
-    return f"(?:{'|'.join(map(re.escape, names))})"
+def model_file_names(kind: str) -> set[str]:
+    """All that `model_files` may give for a kind of model."""
+    return {*_CHECKPOINT_FILES.get(kind, ()), *_COMMON_FILES}
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,7 @@ class Layout:
     """The files of an earlier push that must not outlive it."""
 
 
-_MODEL_FILE = _any_of([*_COPIED, _WUG, HEAT_MAP, WUG_PROFILE, CARD])
+_MODEL_FILE = f"(?:{'|'.join(map(re.escape, chain(_COMMON_FILES, *_CHECKPOINT_FILES.values())))})"
 MODEL = Layout("model", "model", re.escape(MANIFEST), _MODEL_FILE)
 STUDY = Layout("study", "model", f"[^/]+/[^/]+/{MODEL.marker}", f"(?:[^/]+/[^/]+/)?{_MODEL_FILE}")
 DATASET = Layout("dataset", "dataset", re.escape(export.MANIFEST), r"data/[\w-]+/\w+\.parquet")
@@ -72,18 +82,15 @@ class Upload:
 
 def model_files(folder: Path, inflector: Inflector, address: Address) -> Files:
     """The checkpoint and its scores, with a new card."""
-    files: Files = {name: folder / name for name in _COPIED if (folder / name).is_file()}
-    metrics, wug = read_record(folder / METRICS), read_record(folder / _WUG)
+    copied = (*_CHECKPOINT_FILES[inflector.kind], MANIFEST, METRICS)
+    files: Files = {name: folder / name for name in copied if (folder / name).is_file()}
+    metrics, wug = read_record(folder / METRICS), read_record(folder / WUG_SUMMARY)
     if wug:
         wug.pop("unreadable_verbs", None)  # They may be the user's own.
-        files[_WUG] = (json.dumps(wug, indent=2, ensure_ascii=False) + "\n").encode()
+        files[WUG_SUMMARY] = f"{json_text(wug)}\n".encode()
     figures = card_figures(metrics, wug)
     card = model_card(folder, inflector, address, metrics, wug, figures)
     return {CARD: str(card).encode(), **files, **figures}
-
-
-def is_study(folder: Path) -> bool:
-    return (folder / "study.json").is_file()
 
 
 def finished_runs(study: Path) -> dict[str, Path]:
@@ -101,9 +108,9 @@ def _model(folder: Path, repository: str, with_training_forms: bool) -> Upload:
     return Upload(MODEL, model_files(folder, inflector, Address(repository)))
 
 
-def _shared_code(runs: Iterable[Path]) -> Files:
+def _shared_code(files: Files) -> Files:
     """Transformers takes a subfolder's code from the top of the repository."""
-    copies = [run / name for run in runs for name in _CODE if (run / name).is_file()]
+    copies = [path for path in files.values() if isinstance(path, Path) and path.match(_CODE)]
     newest = {path.name: path for path in sorted(copies, key=lambda path: path.stat().st_mtime)}
     if any(path.read_bytes() != newest[path.name].read_bytes() for path in copies):
         logger.warning("the runs hold different versions of the model's code; Transformers will load the newest")
@@ -126,10 +133,11 @@ def _study(folder: Path, repository: str, with_training_forms: bool) -> Upload:
     if withheld := [name for name in runs if name not in metrics]:
         logger.warning(f"left out: {', '.join(withheld)}. Each {_CONSENT} to include it")
     card = str(study_card(repository, metrics)).encode()
-    return Upload(STUDY, {CARD: card, **_shared_code(runs[name] for name in metrics), **files})
+    return Upload(STUDY, {CARD: card, **_shared_code(files), **files})
 
 
 def _dataset(folder: Path) -> Upload:
+    read_versioned(folder / export.MANIFEST, export.EXPORT_FORMAT)
     try:
         configs = (metadata_load(folder / CARD) or {})["configs"]
         tables = sorted({entry["path"] for config in configs for entry in config["data_files"]})

@@ -4,12 +4,14 @@ from collections import Counter
 from pathlib import Path
 
 from lshape_hf.errors import InputError
-from lshape_hf.files import refuse_existing, staged
-from lshape_hf.hub.contents import finished_runs, is_study, model_files
+from lshape_hf.files import is_occupied, refuse_existing, staged_folder
+from lshape_hf.hub.contents import finished_runs, model_file_names, model_files
 from lshape_hf.models.loading import load
+from lshape_hf.paradigms.inflector import MANIFEST, read_manifest
 from lshape_hf.paradigms.item_files import write_items
 from lshape_hf.reports.cards.examples import example_items
 from lshape_hf.reports.cards.model import Address
+from lshape_hf.reports.folders import is_study
 from lshape_hf.runs.folder import RECORD
 from lshape_hf.runs.prediction import stream_predictions
 
@@ -25,10 +27,18 @@ def _sources(folder: Path) -> dict[str, Path]:
     return {name if sizes[run.parent.name] > 1 else run.parent.name: run for name, run in runs.items()}
 
 
+def _earlier_files(target: Path) -> set[str]:
+    """What an earlier release wrote there. A place that holds anything else is refused."""
+    if not is_occupied(target):
+        return set()
+    if not ((target / EXAMPLES).is_file() and (target / MANIFEST).is_file()) or (target / RECORD).exists():
+        raise InputError("was not written by `lshape cards`, so it is not replaced; choose another --out", target)
+    return {EXAMPLES, *model_file_names(read_manifest(target)[0])}
+
+
 def _write(source: Path, target: Path, address: Address) -> None:
     inflector = load(source)
-    with staged(target) as draft:
-        draft.mkdir()
+    with staged_folder(target, _earlier_files(target)) as draft:
         for name, content in model_files(source, inflector, address).items():
             (draft / name).write_bytes(content if isinstance(content, bytes) else content.read_bytes())
         write_items(draft / EXAMPLES, stream_predictions(inflector, example_items(inflector), nbest=1))
@@ -39,9 +49,7 @@ def release(folder: Path, out: Path, overwrite: bool = False) -> list[Path]:
     sources = _sources(folder)
     for target in (out / place for place in sources):
         refuse_existing(target, overwrite)
-        is_earlier_copy = (target / EXAMPLES).is_file() and not (target / RECORD).exists()
-        if target.is_file() or (any(target.glob("*")) and not is_earlier_copy):
-            raise InputError("was not written by `lshape cards`, so it is not replaced; choose another --out", target)
+        _earlier_files(target)
     try:
         for place, source in sources.items():
             # Only the output's last name: the path above it is local.

@@ -1,7 +1,6 @@
 """Every condition and run of a lexicon, as a folder that `datasets.load_dataset` and the Hub read."""
 
 import re
-import shutil
 from itertools import product
 from pathlib import Path
 from textwrap import indent
@@ -16,7 +15,7 @@ from rich.progress import track
 
 from lshape_hf import __version__
 from lshape_hf.errors import InputError
-from lshape_hf.files import refuse_existing, staged, write_json
+from lshape_hf.files import is_occupied, refuse_existing, staged_folder, write_json
 from lshape_hf.paradigms.conditions import CONDITIONS, RUNS, parse_run
 from lshape_hf.paradigms.data import DataSpec, checked_parts, lexicon_parts, parts_digest
 from lshape_hf.paradigms.item_files import item_columns
@@ -77,7 +76,7 @@ def _card(spec: DataSpec, configs: list[dict[str, Any]], sizes: dict[str, list[i
 def export(spec: DataSpec, out: Path, overwrite: bool = False) -> dict[str, str]:
     """Write the twelve runs of each condition, or of the one that `spec` sets. Returns their digests."""
     refuse_existing(out, overwrite)
-    if out.exists() and not (out / MANIFEST).exists() and (out.is_file() or any(out.iterdir())):
+    if is_occupied(out) and not (out / MANIFEST).exists():
         raise InputError("is no earlier export, so it is not replaced; choose another name", out)
     if not re.fullmatch(r"[\w-]+", spec.condition):
         raise InputError(f"the condition {spec.condition!r} cannot name a configuration; use letters, digits and _")
@@ -85,10 +84,7 @@ def export(spec: DataSpec, out: Path, overwrite: bool = False) -> dict[str, str]
     conditions = [spec.condition] if "condition" in spec.model_fields_set else CONDITIONS
     configs: list[dict[str, Any]] = []
     digests, sizes, console = {}, {}, Console(stderr=True)
-    with staged(out) as draft:
-        if out.is_dir():  # What the user keeps beside an earlier export stays.
-            own = {"data", "README.md", MANIFEST}
-            shutil.copytree(out, draft, symlinks=True, ignore=lambda folder, _: own if Path(folder) == out else ())
+    with staged_folder(out, own={"data", "README.md", MANIFEST}) as draft:
         runs = list(product(RUNS, conditions))
         for run, condition in track(runs, "Exporting", console=console, disable=not console.is_terminal):
             one = spec.model_copy(update={"condition": condition, "run": run})

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned
+from lshape_hf.runs.folder import METRICS, PREDICTIONS, RECORD, is_finished
 
 FOLDER_FORMAT = 1
 NO_CONDITION = "all"
+_STUDY = "study.json"
 _RUN = r"_(?P<run>\d+(?:_\d+)*)"
 _TABLE_NAME = re.compile(r"(?P<stem>.+)\.(tsv|csv|xlsx)(\.gz)?", re.IGNORECASE)
 _RUN_FOLDER = re.compile(rf"(?P<condition>.+?){_RUN}")
@@ -43,6 +45,10 @@ def read_record(path: Path) -> dict[str, Any]:
     return read_versioned(path, FOLDER_FORMAT) if path.exists() else {}
 
 
+def is_study(folder: Path) -> bool:
+    return (folder / _STUDY).is_file()
+
+
 def natural_key(text: str) -> list[Any]:
     return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", text)]
 
@@ -53,7 +59,7 @@ def _in_order(runs: list[RunFiles], systems: list[str]) -> list[RunFiles]:
 
 
 def _study(folder: Path) -> Contents:
-    record = read_record(folder / "study.json")
+    record = read_record(folder / _STUDY)
     settings = record.get("study", {})
     labels = [entry if isinstance(entry, str) else entry["name"] for entry in settings.get("variants", [])]
     planned = product(labels, settings.get("conditions", []), settings.get("runs", []))
@@ -63,8 +69,8 @@ def _study(folder: Path) -> Contents:
     for place in sorted(places):
         if not (name := _RUN_FOLDER.fullmatch(place.name)):
             continue
-        if (place / "metrics.json").exists():
-            runs.append(RunFiles(place.parent.name, name["condition"], name["run"], place / "predictions.tsv", place))
+        if is_finished(place):
+            runs.append(RunFiles(place.parent.name, name["condition"], name["run"], place / PREDICTIONS, place))
         else:
             unfinished.append(f"{place.parent.name}/{place.name}")
     if not runs:
@@ -73,16 +79,16 @@ def _study(folder: Path) -> Contents:
 
 
 def _training(folder: Path) -> Contents:
-    if not (folder / "metrics.json").exists():
+    if not is_finished(folder):
         raise InputError("the run is unfinished: it has no metrics.json", folder)
-    if not (folder / "predictions.tsv").exists():
+    if not (folder / PREDICTIONS).exists():
         raise InputError("the run has no predictions.tsv; was it trained without --test?", folder)
-    record, title = read_record(folder / "run.json"), folder.resolve().name
+    record, title = read_record(folder / RECORD), folder.resolve().name
     data = record.get("data") or {}
     if data.get("train"):  # The lexicon and condition are then unused defaults.
         data = {}
     names = (record.get("variant") or title, data.get("condition") or NO_CONDITION, data.get("run") or "1")
-    run = RunFiles(names[0], names[1], str(names[2]), folder / "predictions.tsv", folder)
+    run = RunFiles(names[0], names[1], str(names[2]), folder / PREDICTIONS, folder)
     return Contents(title, [run], settings={"preset": record.get("preset"), "lexicon": data.get("lexicon")})
 
 
@@ -105,8 +111,8 @@ def _predictions(folder: Path) -> Contents:
 def find_runs(folder: Path) -> Contents:
     if not folder.is_dir():
         raise InputError("is not a folder", folder)
-    if (folder / "study.json").exists():
+    if is_study(folder):
         return _study(folder)
-    if any((folder / name).exists() for name in ("metrics.json", "run.json")):
+    if any((folder / name).exists() for name in (METRICS, RECORD)):
         return _training(folder)
     return _predictions(folder)

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import track
 
 from lshape_hf.errors import InputError
-from lshape_hf.files import write_json
+from lshape_hf.files import is_occupied, write_json
 from lshape_hf.paradigms.patterns import Pattern
 from lshape_hf.reports.analysis import analyse
 from lshape_hf.reports.figures import write_figures
@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 def _earlier_files(out: Path) -> set[str]:
     """The files of an earlier report. A place that never held one must be free."""
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+    if not is_occupied(out):
         return set()
     if not (out / MANIFEST).exists():
         raise InputError("already exists and is not a report; choose another place with --out", out)

@@ -13,9 +13,10 @@ from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern, parse_pattern
 from lshape_hf.paradigms.stems import endings_of_items
 from lshape_hf.reports.folders import RunFiles, read_record
+from lshape_hf.runs.folder import METRICS, RECORD
 from lshape_hf.scoring.measures import measures_by_verb
 from lshape_hf.scoring.tally import Tally, tally
-from lshape_hf.scoring.wug import read_responses, response_ratios
+from lshape_hf.scoring.wug import WUG_RESPONSES, WUG_SUMMARY, read_responses, response_ratios
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,9 @@ def _wug_measures(path: Path) -> dict[str, pd.DataFrame]:
 def load_run(files: RunFiles, pattern: Pattern | None = None) -> RunResult:
     record, wug, wug_measures = {}, {}, {}
     if folder := files.folder:
-        record, wug = read_record(folder / "run.json"), read_record(folder / "wug.json")
-        wug_measures = _wug_measures(folder / "wug.tsv") if wug else {}
-        if not pattern and (stored := read_record(folder / "metrics.json").get("pattern")):
+        record, wug = read_record(folder / RECORD), read_record(folder / WUG_SUMMARY)
+        wug_measures = _wug_measures(folder / WUG_RESPONSES) if wug else {}
+        if not pattern and (stored := read_record(folder / METRICS).get("pattern")):
             pattern = parse_pattern(stored)
     items = read_items(files.predictions, needs=("target", "prediction"))
     endings = endings_of_items(items)

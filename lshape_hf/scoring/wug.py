@@ -26,6 +26,7 @@ from lshape_hf.scoring.published import SPEAKERS, SPEAKERS_BY_CELL, SPEAKERS_OVE
 from lshape_hf.scoring.wug_verbs import NonceVerb, NonceVerbs, is_spanish_ipa, nonce_verbs, spanish_obstacle
 
 WUG_FORMAT = 1
+WUG_SUMMARY, WUG_RESPONSES = "wug.json", "wug.tsv"
 CONTROLS = ("swapped", "outside")
 
 logger = logging.getLogger(__name__)
@@ -51,8 +52,8 @@ class WugResult:
     is_spanish: bool
 
     def save(self, folder: Path) -> None:
-        write_frame(folder / "wug.tsv", self.responses)
-        write_json(folder / "wug.json", self.summary)
+        write_frame(folder / WUG_RESPONSES, self.responses)
+        write_json(folder / WUG_SUMMARY, self.summary)
 
 
 def _stress_rule(exposure: Exposure, as_published: bool) -> Callable[[str], str]:

@@ -55,7 +55,9 @@ def test_a_studys_models_are_written_with_cards(lshape, demo_model, tmp_path, mo
     assert "already exists" in lshape("cards", "study", "--out", "ready").err
     assert "is not replaced" in lshape("cards", run, "--out", run, "--overwrite").err
     # The written folder has no run.json; its card keeps the recipe.
+    (folder / "notes.txt").write_text("mine")
     assert lshape("cards", folder, "--out", folder, "--overwrite").status == 0
+    assert (folder / "notes.txt").read_text() == "mine"
     assert ModelCard.load(folder / "README.md").data.to_dict() == card.data.to_dict()
 
 
@@ -78,6 +80,12 @@ def test_a_card_for_the_users_own_items_shows_none_of_them(lshape, tmp_path, mon
     Path("run/metrics.json").write_text('{"accuracy": 0.25}')
     assert lshape("cards", "run", "--out", "it's", "--overwrite").status == 0
     assert "| Accuracy (%) | 25.0 |" in ModelCard.load("it's/README.md").text
+
+
+def test_cards_do_not_replace_a_users_folder_of_examples(lshape, tmp_path):
+    (tmp_path / "examples.tsv").write_text("mine")
+    assert "is not replaced" in lshape("cards", ROOT / "model_cards/copy", "--out", tmp_path, "--overwrite").err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
 def test_the_citation_file_has_this_version():

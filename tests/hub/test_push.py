@@ -54,7 +54,7 @@ def no_network(monkeypatch):
 def test_a_model_goes_up_private_with_only_the_listed_files(lshape, hub, demo_model, tmp_path, run_card):
     folder = shutil.copytree(demo_model, tmp_path / "model")
     (folder / "checkpoints").mkdir()
-    for name in "checkpoints/optimizer.pt", ".env", "notes.json", "my_lshape.py", "README.md":
+    for name in "checkpoints/optimizer.pt", ".env", "notes.json", "my_lshape.py", "README.md", "analogy.json":
         (folder / name).write_text("secret")
     record, wug = (json.loads((folder / name).read_text()) for name in ("run.json", "wug.json"))
     record |= {"preset": "secret", "recipe": record["recipe"] | {"verb_frequencies": {"secret": 1}}}
@@ -132,6 +132,14 @@ def test_training_forms_need_consent_and_leave_with_their_model(lshape, hub, ana
     assert "would remove (1, such as analogy.json)" in lshape("push", demo_model, "ana/forms").err
     assert lshape("push", demo_model, "ana/forms", "--overwrite").status == 0
     assert set(hub.files("ana/forms")) == MODEL_FILES
+
+
+def test_a_baseline_takes_no_file_that_is_named_like_a_networks(lshape, hub, analogy, tmp_path):
+    folder = shutil.copytree(analogy, tmp_path / "model")
+    for name in "config.json", "model.safetensors", "modeling_lshape.py":
+        (folder / name).write_text("secret")
+    assert lshape("push", folder, "ana/baseline", "--with-training-forms").status == 0
+    assert not [name for name, data in hub.files("ana/baseline").items() if b"secret" in data]
 
 
 def test_other_work_in_a_repository_is_not_replaced_unasked(lshape, hub, metric):
@@ -254,6 +262,8 @@ def test_a_pushed_dataset_has_the_builders_rows_and_follows_a_change(lshape, hub
     assert "| `10L_90NL` | {train} | {validation} | {test} |".format(**loaded.num_rows) in card.text
     (out / "data/10L_90NL/test_1.parquet").unlink()
     assert "test_1.parquet, which is no table" in lshape("push", out, "ana/data").err
+    (out / "lshape-data.json").write_text('{"format": 2}')
+    assert "needs a newer" in lshape("push", out, "ana/data").err
 
 
 @pytest.mark.parametrize("name", ["stem_accuracy", "paradigm_shape"])
