@@ -93,6 +93,8 @@ class LdlInflector(Inflector):
         """`comprehension` is (cue, meaning) and `production` is (meaning, cue)."""
         super().__init__(exposure)
         self.inventory, self.comprehension, self.production = inventory, comprehension, production
+        # Production spells out a training verb from its lexeme's vector. A built-in lexicon's verbs are no secret.
+        self.stores_training_forms = exposure.lexicon is None
         self._cues = {cue: index for index, cue in enumerate(inventory.cues)}
         self._cells = {cell: index for index, cell in enumerate(inventory.cells)}
         self._cell_meanings = _cell_meanings(inventory.cells)

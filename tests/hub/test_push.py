@@ -26,9 +26,9 @@ def snapshot(folder):
 
 
 @pytest.fixture
-def small(toy_lexicon):
+def small():
     """The arguments of a run that takes a moment."""
-    return ["--lexicon", toy_lexicon, "--condition", "30L_70NL", "--verbs", 10, "--variant", "ldl"]
+    return ["--condition", "30L_70NL", "--verbs", 10, "--variant", "ldl"]
 
 
 @pytest.fixture
@@ -132,6 +132,14 @@ def test_training_forms_need_consent_and_leave_with_their_model(lshape, hub, ana
     assert "would remove (1, such as analogy.json)" in lshape("push", demo_model, "ana/forms").err
     assert lshape("push", demo_model, "ana/forms", "--overwrite").status == 0
     assert set(hub.files("ana/forms")) == MODEL_FILES
+
+
+def test_ldl_of_the_users_own_verbs_needs_consent(lshape, hub, small, toy_lexicon, tmp_path):
+    outcome = lshape("train", *small, "--lexicon", toy_lexicon, "--out", tmp_path, "--push-to-hub", "ana/own")
+    assert (outcome.status, hub.repos) == (2, {})
+    assert "--with-training-forms" in outcome.err
+    assert lshape("push", tmp_path, "ana/own", "--with-training-forms").status == 0
+    assert b"stores training forms" in hub.files("ana/own")["README.md"]
 
 
 def test_a_baseline_takes_no_file_that_is_named_like_a_networks(lshape, hub, analogy, tmp_path):
