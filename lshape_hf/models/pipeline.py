@@ -1,6 +1,7 @@
 """`transformers.pipeline("inflection")`. Importing this module registers it."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from transformers.pipelines import PIPELINE_REGISTRY
 
 from lshape_hf.errors import InputError
 from lshape_hf.models.lines import line_of, unspaced
+from lshape_hf.models.neural import TransformerInflector
+from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.item_files import table_item
 
 TASK = "inflection"
@@ -28,13 +31,24 @@ class InflectionPipeline(Pipeline):
             raise InputError("the pipeline gives one form an item; `lshape predict --nbest` gives several")
         return {}, options, {}
 
+    @cached_property
+    def _reader(self) -> TransformerInflector:
+        """Judges forms only: Transformers does not load the manifest, so the symbols are all that is known."""
+        symbols = [unspaced([token]) for token in self.tokenizer.init_kwargs["segments"]]
+        return TransformerInflector(self.model, self.tokenizer, Exposure([], symbols, [], stressed=False))
+
+    def _line(self, row: Any) -> str:
+        if not (isinstance(row, Mapping) and row.get("source1") and row.get("target_tag")):
+            raise InputError("give a line, or a row with source1, tag1, source2, tag2 and target_tag, or a list")
+        item = table_item({name: value for name, value in row.items() if isinstance(value, str)}, {}, "")
+        for form, _ in item.sources:
+            if obstacle := self._reader.form_obstacle(form):
+                raise InputError(obstacle)
+        return line_of(item)
+
     def preprocess(self, given: str | Mapping[str, Any]) -> Any:
-        if not isinstance(given, str):
-            if not (isinstance(given, Mapping) and given.get("source1") and given.get("target_tag")):
-                raise InputError("give a line, or a row with source1, tag1, source2, tag2 and target_tag")
-            row = {name: value for name, value in given.items() if isinstance(value, str)}
-            given = line_of(table_item(row, {}, ""))
-        return self.tokenizer(given, return_tensors="pt", split_special_tokens=True)
+        line = given if isinstance(given, str) else self._line(given)
+        return self.tokenizer(line, return_tensors="pt", split_special_tokens=True)
 
     def _forward(self, batch: Mapping[str, Any], **options: Any) -> dict[str, Any]:
         return {"ids": self.model.generate(**batch, **options)}
