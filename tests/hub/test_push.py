@@ -2,6 +2,8 @@ import json
 import shlex
 import shutil
 import socket
+import subprocess
+from pathlib import Path
 
 import pytest
 from huggingface_hub import DatasetCard, ModelCard, constants
@@ -272,6 +274,15 @@ def test_a_pushed_dataset_has_the_builders_rows_and_follows_a_change(lshape, hub
     assert "test_1.parquet, which is no table" in lshape("push", out, "ana/data").err
     (out / "lshape-data.json").write_text('{"format": 2}')
     assert "needs a newer" in lshape("push", out, "ana/data").err
+
+
+def test_the_export_script_says_how_to_repeat_a_failed_push(tmp_path):
+    (command := tmp_path / "lshape").write_text('#!/bin/sh\nprintf "%s|" "$@"\n[ "$1" != push ]\n')
+    command.chmod(0o755)
+    script = Path(__file__).parents[2] / "datasets_scripts/export.sh"
+    done = subprocess.run([script, "my data", "ana/data", "--public"], env={"PATH": tmp_path}, capture_output=True)
+    assert done.stdout == b"data|export|--out|my data|--lexicon|spanish|push|my data|ana/data|--public|"
+    assert (done.returncode, done.stderr.rpartition(b": ")[2]) == (2, b"lshape push 'my data' ana/data --public\n")
 
 
 @pytest.mark.parametrize("name", ["stem_accuracy", "paradigm_shape"])
