@@ -3,9 +3,11 @@
 import logging
 import sys
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
+from lshape_hf import __version__
 from lshape_hf.cli import data, modular
 from lshape_hf.cli.explain import explain
 from lshape_hf.cli.predict import inflect, predict
@@ -37,6 +39,19 @@ app.command()(push)
 app.command()(cards)
 app.add_typer(data.app, name="data")
 app.add_typer(modular.app, name="modular")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"lshape-hf {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
+    pass
 
 
 def run(command: typer.Typer) -> None:

@@ -1,14 +1,12 @@
 """`lshape explain`."""
 
-import json
 from typing import Annotated
 
 import typer
 
-from lshape_hf.cli.options import Json
-from lshape_hf.cli.predict import Model
-from lshape_hf.cli.train import assignments
+from lshape_hf.cli.options import Json, Model, assignments
 from lshape_hf.errors import InputError
+from lshape_hf.files import json_text
 
 
 def explain(
@@ -34,7 +32,7 @@ def explain(
             | {"precedents": [p._asdict() | {"given": p.given._asdict()} for p in answer.precedents[:top]]}
             for answer in explained
         ]
-        print(json.dumps({"answers": listed}, indent=2, ensure_ascii=False))
+        print(json_text({"answers": listed}))
         return
     for form, probability, precedents in explained:
         print(f"{form}  {probability:.1%}")

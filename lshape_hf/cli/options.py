@@ -1,4 +1,4 @@
-"""The DATA arguments, declared once for every command that takes them."""
+"""The arguments that several commands take, declared once."""
 
 import inspect
 from collections.abc import Callable
@@ -6,6 +6,8 @@ from functools import wraps
 from typing import Annotated, Any
 
 import typer
+
+from lshape_hf.errors import InputError
 
 
 def _option(text: str, *names: str, **settings: Any) -> Any:
@@ -39,6 +41,10 @@ GroupRelatives = Annotated[bool | None, _option("Keep prefixed relatives in one 
 MatchClasses = Annotated[
     bool | None, _option("Give verbs of both shapes the same conjugation classes.", "--match-classes")
 ]
+Model = Annotated[str, typer.Argument(help="A training folder or a Hub id.")]
+ScoredPattern = Annotated[
+    str | None, typer.Option(help="L, U, N or cells joined by +. By default that of the predictions, or L.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace existing results.")]
 
@@ -58,6 +64,17 @@ _DATA_OPTIONS = {
 }
 
 Command = Callable[..., None]
+
+
+def assignments(texts: list[str], example: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not (name and equals and value):
+            raise InputError(f"{text!r} should look like {example}")
+        if pairs.setdefault(name, value) != value:
+            raise InputError(f"{name} is given twice")
+    return pairs
 
 
 def data_options(*names: str) -> Callable[[Command], Command]:

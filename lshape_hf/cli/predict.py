@@ -1,17 +1,13 @@
 """`lshape predict` and `lshape inflect`."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from lshape_hf.cli.options import Json, Overwrite
-from lshape_hf.cli.train import assignments
-from lshape_hf.files import refuse_existing
-
-Model = Annotated[str, typer.Argument(help="A training folder or a Hub id.")]
+from lshape_hf.cli.options import Json, Model, Overwrite, assignments
+from lshape_hf.files import json_text, refuse_existing
 
 
 def predict(
@@ -57,6 +53,6 @@ def inflect(
     else:
         paradigm = inflector.inflect(given)
     if as_json:
-        print(json.dumps(paradigm, indent=2, ensure_ascii=False))
+        print(json_text(paradigm))
     else:
         print("\n".join(form if to else f"{gloss(cell)}\t{form}" for cell, form in paradigm.items()))

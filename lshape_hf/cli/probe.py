@@ -1,16 +1,13 @@
 """`lshape probe`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from lshape_hf.cli.options import Json, Overwrite
-from lshape_hf.cli.predict import Model
-from lshape_hf.cli.train import assignments
+from lshape_hf.cli.options import Json, Model, Overwrite, assignments
 from lshape_hf.errors import InputError
-from lshape_hf.files import refuse_existing
+from lshape_hf.files import json_text, refuse_existing
 
 
 def probe(
@@ -65,4 +62,4 @@ def probe(
     result = probing.probe(inflector, items, verbs, seed, file)
     if out:
         write_probe(out, result, attention_of(inflector, drawn))
-    print(json.dumps(result, indent=2, ensure_ascii=False) if as_json else format_probe(result))
+    print(json_text(result) if as_json else format_probe(result))

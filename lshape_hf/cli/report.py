@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
+from lshape_hf.cli.options import ScoredPattern
+
 
 def report(
     folder: Annotated[
         Path, typer.Argument(help="A study, a training folder, or SYSTEM_CONDITION_RUN.tsv prediction files.")
     ],
     out: Annotated[Path | None, typer.Option(help="Where to write; by default report/ in the folder.")] = None,
-    pattern: Annotated[
-        str | None, typer.Option(help="L, U, N or cells joined by +. By default the files' own, or L.")
-    ] = None,
+    pattern: ScoredPattern = None,
 ) -> None:
     """Write one HTML page, CSV tables and figures, and print the page's path."""
     from lshape_hf.paradigms.patterns import parse_pattern

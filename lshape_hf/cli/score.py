@@ -1,12 +1,12 @@
 """`lshape score`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from lshape_hf.cli.options import Json
+from lshape_hf.cli.options import Json, ScoredPattern
+from lshape_hf.files import json_text
 from lshape_hf.scoring.collector import collector_paused
 
 
@@ -16,9 +16,7 @@ def score(
     as_published: Annotated[
         bool, typer.Option("--as-published", help="Ignore stress, and strip any Spanish ending in any cell.")
     ] = False,
-    pattern: Annotated[
-        str | None, typer.Option(help="L, U, N or cells joined by +. By default the file's own, or L.")
-    ] = None,
+    pattern: ScoredPattern = None,
     all_verbs: Annotated[
         bool, typer.Option("--all-verbs", help="Cluster the cells on all verbs, not only the pattern's.")
     ] = False,
@@ -31,4 +29,4 @@ def score(
 
     followed = parse_pattern(pattern) if pattern else None
     scores = score_items(read_items(file, needs=("target", "prediction")), as_published, followed, all_verbs)
-    print(json.dumps(scores, indent=2, ensure_ascii=False) if as_json else format_scores(scores))
+    print(json_text(scores) if as_json else format_scores(scores))

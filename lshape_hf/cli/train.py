@@ -1,25 +1,13 @@
 """`lshape train`."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from lshape_hf.cli.options import Json, Overwrite, data_options
+from lshape_hf.cli.options import Json, Overwrite, assignments, data_options
 from lshape_hf.cli.push import Public, PushToHub, WithTrainingForms, pushed_afterwards
-from lshape_hf.errors import InputError
-
-
-def assignments(texts: list[str], example: str) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for text in texts:
-        name, equals, value = text.partition("=")
-        if not (name and equals and value):
-            raise InputError(f"{text!r} should look like {example}")
-        if pairs.setdefault(name, value) != value:
-            raise InputError(f"{name} is given twice")
-    return pairs
+from lshape_hf.files import json_text
 
 
 @data_options()
@@ -64,7 +52,7 @@ def train(
         if metrics is None:
             return
         if as_json:
-            print(json.dumps(metrics, indent=2, ensure_ascii=False))
+            print(json_text(metrics))
         else:
             print(
                 format_scores(metrics) if metrics else "There are no test items to score.",

@@ -1,16 +1,16 @@
 """`lshape wug`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from lshape_hf.cli.options import Json, Overwrite
+from lshape_hf.cli.options import Json, Model, Overwrite
+from lshape_hf.files import json_text, refuse_existing
 
 
 def wug(
-    model: Annotated[str, typer.Argument(help="A training folder or a Hub id.")],
+    model: Model,
     verbs: Annotated[
         Path | None,
         typer.Option(help="Your own nonce verbs: l_stem, other_stem and, outside Spanish, a column a cell."),
@@ -26,8 +26,7 @@ def wug(
     as_json: Json = False,
 ) -> None:
     """Does a model extend the pattern to verbs that do not exist, as speakers do?"""
-    import lshape_hf
-    from lshape_hf.files import refuse_existing
+    from lshape_hf.models.loading import load
     from lshape_hf.scoring.frames import write_frame
     from lshape_hf.scoring.wug import wug_test
     from lshape_hf.scoring.wug_participants import correlate
@@ -35,8 +34,8 @@ def wug(
 
     if out:
         refuse_existing(out, overwrite)
-    result = wug_test(lshape_hf.load(model), as_published, verbs)
+    result = wug_test(load(model), as_published, verbs)
     summary = result.summary | ({"participants": correlate(result, participants)} if participants else {})
     if out:
         write_frame(out, result.responses)
-    print(json.dumps(summary, indent=2, ensure_ascii=False) if as_json else format_wug(summary))
+    print(json_text(summary) if as_json else format_wug(summary))

@@ -95,6 +95,10 @@ def test_loading_runs_no_code_from_the_folder(demo_model, tmp_path):
     assert lshape_hf.load(folder).inflect({"1SG.IND": "canto", "2SG.IND": "cantas"}, to="1SG.IND") == "kˈanto"
 
 
+def test_the_version_is_printed(lshape):
+    assert lshape("--version") == (0, f"lshape-hf {lshape_hf.__version__}\n", "")
+
+
 def test_the_command_line_imports_nothing_heavy():
     code = "import sys, lshape_hf.cli; print({'torch', 'numpy', 'pandas', 'pydantic'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
