@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from lshape_hf.errors import InputError
-from lshape_hf.files import read_json, write_json
+from lshape_hf.files import read_versioned, write_json
 
 STORED_FORMAT = 1
 Content = TypeVar("Content")
@@ -17,15 +17,11 @@ def write_stored(path: Path, content: Any) -> None:
 
 
 def read_stored(path: Path, shape: type[Content]) -> Content:
-    stored = read_json(path)
+    stored = read_versioned(path, STORED_FORMAT)
     try:
-        if stored["format"] > STORED_FORMAT:
-            raise InputError(f"has format {stored['format']}, which needs a newer lshape-hf", path)
-        content = TypeAdapter(shape).validate_python(stored["content"])
+        content = TypeAdapter(shape).validate_python(stored.get("content"))
     except ValidationError as error:
         raise InputError(f"is damaged ({error.errors()[0]['msg']})", path) from error
-    except (KeyError, TypeError) as error:
-        raise InputError(f"is damaged ({error!r})", path) from error
     if not content:
         raise InputError("is damaged (it is empty)", path)
     return content

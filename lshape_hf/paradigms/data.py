@@ -25,7 +25,7 @@ from lshape_hf.settings import Settings
 
 MIN_VERBS, MAX_VERBS = 3, 20_000
 _HELD_OUT_SHARE = 0.1
-_SPLITTER_FIELDS = ("verbs", "group_relatives", "match_classes")
+SPLITTER_FIELDS = ("verbs", "group_relatives", "match_classes")
 logger = logging.getLogger(__name__)
 
 
@@ -55,11 +55,11 @@ class DataSpec(Settings):
         pattern = parse_pattern(self.pattern)
         parse_run(self.run)
         if self.train is not None:
-            self._refuse_beside("--train", "lexicon", "condition", "run", "splits", *_SPLITTER_FIELDS)
+            self._refuse_beside("--train", "lexicon", "condition", "run", "splits", *SPLITTER_FIELDS)
         elif self.dev is not None or self.test is not None:
             raise InputError("--dev and --test need --train")
         elif self.splits is not None:
-            self._refuse_beside("--splits", *_SPLITTER_FIELDS)
+            self._refuse_beside("--splits", *SPLITTER_FIELDS)
         else:
             parse_condition(self.condition, pattern.name)
         if not MIN_VERBS <= self.verbs <= MAX_VERBS:

@@ -14,22 +14,31 @@ InflectionClass = tuple[tuple[str, str], ...]
 """Pairs of cell and ending."""
 
 
+def _longest_first(endings: Iterable[str]) -> list[str]:
+    return sorted(set(endings), key=lambda ending: (-len(ending), ending))
+
+
 class Endings:
-    def __init__(self, by_cell: Mapping[str, Iterable[str]]) -> None:
-        self.by_cell = {
-            cell: sorted(set(endings), key=lambda ending: (-len(ending), ending)) for cell, endings in by_cell.items()
-        }
+    """`anywhere` are the endings of each cell that `by_cell` lacks."""
+
+    def __init__(self, by_cell: Mapping[str, Iterable[str]], anywhere: Iterable[str] = ()) -> None:
+        self.by_cell = {cell: _longest_first(endings) for cell, endings in by_cell.items()}
+        self._anywhere = _longest_first(anywhere)
 
     def stem(self, form: str, cell: str) -> str:
         """The form less its stress and the longest ending that its cell can have; with none, all of it."""
         bare = unstressed(form)
-        for ending in self.by_cell.get(cell, ()):
+        for ending in self.by_cell.get(cell, self._anywhere):
             if bare.endswith(ending):
                 return bare.removesuffix(ending)
         return bare
 
+    def own_stem(self, form: str, cell: str) -> str:
+        """Without the clitics and particles before it (me abon-, te abon-), which are no alternation."""
+        return self.stem(form, cell).rstrip().rpartition(" ")[2]
+
     def stems(self, paradigm: Paradigm) -> dict[str, str]:
-        return {cell: self.stem(forms[0], cell) for cell, forms in paradigm.items()}
+        return {cell: self.own_stem(forms[0], cell) for cell, forms in paradigm.items()}
 
     @classmethod
     def learn(cls, paradigms: Iterable[Paradigm]) -> "Endings":

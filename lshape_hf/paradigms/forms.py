@@ -42,11 +42,6 @@ def unstressed(form: str) -> str:
     return form.replace("ˈ", "").replace("ˌ", "")
 
 
-def last_word(stem: str) -> str:
-    """Without the clitics and particles before it (me abon-, te abon-), which are no alternation."""
-    return stem.rstrip().rpartition(" ")[2]
-
-
 def shared_start(forms: Sequence[str]) -> str:
     return commonprefix(forms)  # noqa: RUF071 (these are words, so letter by letter is right)
 

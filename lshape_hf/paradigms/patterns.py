@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import paradigm_order, parse_cell
-from lshape_hf.paradigms.forms import last_word
 
 
 @dataclass(frozen=True)
@@ -19,8 +18,8 @@ class Pattern:
 
     def is_followed_by(self, stems: Mapping[str, str]) -> bool:
         """Whether a verb (cell → stem) keeps its stems inside the pattern apart from those outside."""
-        inside = {last_word(stem) for cell, stem in stems.items() if cell in self.cells}
-        outside = {last_word(stem) for cell, stem in stems.items() if cell not in self.cells}
+        inside = {stem for cell, stem in stems.items() if cell in self.cells}
+        outside = {stem for cell, stem in stems.items() if cell not in self.cells}
         return bool(inside and outside) and inside.isdisjoint(outside)
 
     def __str__(self) -> str:

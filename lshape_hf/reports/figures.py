@@ -11,6 +11,7 @@ from lshape_hf.reports.analysis import Analysis
 from lshape_hf.reports.drawing import STYLE, Panel, dot_figure, heat_map
 from lshape_hf.reports.results import wug_measure
 from lshape_hf.scoring.published import SPEAKERS_BY_CELL, SPEAKERS_OVERALL
+from lshape_hf.scoring.tally import group_names
 
 MAX_DRAWN_CELLS = 120
 MAX_WUG_PANELS = 12
@@ -18,7 +19,7 @@ MAX_WUG_PANELS = 12
 
 def verb_panels(analysis: Analysis, measure: str) -> list[Panel]:
     """A measure for all verbs and for each kind, as far as the results have them."""
-    kinds = {"": "All", "l_": analysis.pattern.label(True), "nl_": analysis.pattern.label(False)}
+    kinds = group_names(analysis.pattern, "All")
     return [Panel(key + measure, f"{kind} verbs") for key, kind in kinds.items() if analysis.has(key + measure)]
 
 

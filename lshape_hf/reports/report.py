@@ -1,12 +1,10 @@
 """From a folder of runs to a folder with the page, the tables and the figures."""
 
 import logging
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-
-from rich.console import Console
-from rich.progress import track
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import is_occupied, write_json
@@ -16,6 +14,7 @@ from lshape_hf.reports.figures import write_figures
 from lshape_hf.reports.folders import FOLDER_FORMAT, Contents, RunFiles, find_runs, read_record
 from lshape_hf.reports.page import render_page
 from lshape_hf.reports.results import RunResult, load_run
+from lshape_hf.runs.progress import progress_bar
 from lshape_hf.scoring.collector import collector_paused
 from lshape_hf.scoring.frames import write_frame
 
@@ -48,15 +47,15 @@ def _publish(draft: Path, out: Path) -> None:
 
 
 def _load(runs: Sequence[RunFiles], pattern: Pattern | None) -> list[RunResult]:
-    console = Console(stderr=True)
     results: list[RunResult] = []
-    for files in track(runs, "Scoring runs", console=console, transient=True, disable=not console.is_terminal):
-        with collector_paused():
-            results.append(load_run(files, pattern))
-        first, last = results[0].tally.pattern, results[-1].tally.pattern
-        if first != last:
-            cause = f"has the pattern {last}, but {runs[0].predictions} has {first}; name one with --pattern"
-            raise InputError(cause, files.predictions)
+    with progress_bar(sys.stderr.isatty()) as bar:
+        for files in bar.track(runs, description="scoring runs"):
+            with collector_paused():
+                results.append(load_run(files, pattern))
+            first, last = results[0].tally.pattern, results[-1].tally.pattern
+            if first != last:
+                cause = f"has the pattern {last}, but {runs[0].predictions} has {first}; name one with --pattern"
+                raise InputError(cause, files.predictions)
     return results
 
 

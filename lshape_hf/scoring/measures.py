@@ -3,9 +3,7 @@
 import pandas as pd
 
 from lshape_hf.scoring.shape import contrast_by_verb
-from lshape_hf.scoring.tally import Tally
-
-_GROUPS = {"": None, "l_": "l", "nl_": "nl"}
+from lshape_hf.scoring.tally import Tally, by_group
 
 
 def measures_by_verb(tally: Tally) -> dict[str, pd.DataFrame]:
@@ -13,14 +11,14 @@ def measures_by_verb(tally: Tally) -> dict[str, pd.DataFrame]:
     columns = {"accuracy": "right", "accuracy_ignoring_stress": "right_ignoring_stress"}
     if tally.has_stems:
         columns["stem_accuracy"] = "stem_right"
-    by_group = {}
-    for prefix, group in _GROUPS.items():
-        counts = tally.counts[tally.counts["group"] == group] if group else tally.counts
-        by_group[prefix] = counts.groupby("verb")[["items", *columns.values()]].sum()
+    sums = {
+        prefix: counts.groupby("verb")[["items", *columns.values()]].sum()
+        for prefix, counts in by_group(tally.counts).items()
+    }
     measures = {
         prefix + name: pd.DataFrame({"total": verbs[column], "weight": verbs["items"]})
         for name, column in columns.items()
-        for prefix, verbs in by_group.items()
+        for prefix, verbs in sums.items()
     }
     measures["contrast"] = pd.DataFrame({"total": contrast_by_verb(tally.counts, tally.pattern), "weight": 1})
     return {name: verbs for name, verbs in measures.items() if len(verbs)}

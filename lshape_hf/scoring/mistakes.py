@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from lshape_hf.paradigms.cells import gloss
-from lshape_hf.paradigms.forms import unstressed
+from lshape_hf.paradigms.forms import shared_start, unstressed
 
 KINDS = ("stem", "ending", "stress")
 Stemmer = Callable[[str, str], str]
@@ -19,15 +19,10 @@ class Mistake(NamedTuple):
     prediction: str
 
 
-def _shared_start(first: str, second: str) -> int:
-    pairs = list(zip(first, second, strict=False))
-    return next((place for place, (a, b) in enumerate(pairs) if a != b), len(pairs))
-
-
 def _difference(right: str, wrong: str) -> str:
-    start = _shared_start(right, wrong)
+    start = len(shared_start([right, wrong]))
     right, wrong = right[start:], wrong[start:]
-    end = _shared_start(right[::-1], wrong[::-1])
+    end = len(shared_start([right[::-1], wrong[::-1]]))
     return f"{right[: len(right) - end] or '∅'} → {wrong[: len(wrong) - end] or '∅'}"
 
 

@@ -8,13 +8,8 @@ Tang, "The rise and fall of the L-shaped morphome" (Probus 27, 2015), as the 202
 from lshape_hf.paradigms.cells import parse_cell
 from lshape_hf.paradigms.endings import Endings
 
-_ENDINGS = Endings({"": ("amos", "emos", "imos", "ajs", "ejs", "as", "an", "es", "en", "is", "o", "a", "e")})
-
-
-def published_stem(form: str, cell: str = "") -> str:
-    """The authors' stem: the form less its stress and the longest Spanish ending, whatever the cell."""
-    return _ENDINGS.stem(form, "")
-
+PUBLISHED_ENDINGS = Endings({}, ("amos", "emos", "imos", "ajs", "ejs", "as", "an", "es", "en", "is", "o", "a", "e"))
+"""The authors strip the longest of these, whatever the cell."""
 
 SPEAKERS = 107
 SPEAKERS_OVERALL = 0.33

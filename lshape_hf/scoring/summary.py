@@ -5,30 +5,23 @@ from typing import Any
 
 import pandas as pd
 
-from lshape_hf import __version__
 from lshape_hf.paradigms.cells import gloss
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.patterns import Pattern, parse_pattern
 from lshape_hf.scoring.measures import measures_by_verb, overall
 from lshape_hf.scoring.mistakes import KINDS
 from lshape_hf.scoring.shape import cluster_cells, l_stem_rate, shape_scores
-from lshape_hf.scoring.tally import SHOWN, Tally, tally
-from lshape_hf.scoring.text import percent, text_table
+from lshape_hf.scoring.tally import SHOWN, Tally, by_group, group_names, tally
+from lshape_hf.scoring.text import percent, signature, text_table
 
 SCORES_FORMAT = 1
-_PREFIXES = ("", "l_", "nl_")
-
-
-def _groups(counts: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    groups = {"": counts, "l_": counts[counts["group"] == "l"], "nl_": counts[counts["group"] == "nl"]}
-    return {prefix: rows for prefix, rows in groups.items() if len(rows)}
 
 
 def by_sources(counts: pd.DataFrame) -> dict[str, dict[str, float]]:
     """Scores by whether `both`, `one` or `neither` of the sources has the target's stem."""
     split: dict[str, dict[str, float]] = {}
     for shown in reversed(SHOWN):
-        for prefix, rows in _groups(counts[counts["shown"] == shown]).items():
+        for prefix, rows in by_group(counts[counts["shown"] == shown]).items():
             items = int(rows["items"].sum())
             split.setdefault(shown, {})[f"{prefix}items"] = items
             split[shown][f"{prefix}accuracy"] = int(rows["right"].sum()) / items
@@ -38,7 +31,7 @@ def by_sources(counts: pd.DataFrame) -> dict[str, dict[str, float]]:
 
 def _sizes(counted: Tally) -> dict[str, int]:
     sizes = {}
-    for prefix, rows in _groups(counted.counts).items():
+    for prefix, rows in by_group(counted.counts).items():
         sizes[f"{prefix}items"] = int(rows["items"].sum())
         if verbs := set(rows["verb"]) - {""}:
             sizes[f"{prefix}verbs"] = len(verbs)
@@ -76,7 +69,6 @@ def score_items(
         "stems": "published" if as_published else "by-cell" if counted.has_stems else "none",
         "pattern": counted.pattern,
         "clusters": "all-verbs" if all_verbs else "pattern-verbs",
-        "version": __version__,
     }
     return {
         "format": SCORES_FORMAT,
@@ -84,14 +76,14 @@ def score_items(
         **(_stem_details(counted, all_verbs) if counted.has_stems else {}),
         "counts": _sizes(counted),
         "pattern": str(counted.pattern),
-        "signature": "|".join(f"{name}:{value}" for name, value in settings.items()),
+        "signature": signature(settings),
     }
 
 
 def _main_table(scores: Mapping[str, Any], pattern: Pattern) -> str:
     counts = scores["counts"]
-    names = dict(zip(_PREFIXES, ("all", pattern.label(True), pattern.label(False)), strict=True))
-    prefixes = [prefix for prefix in _PREFIXES if f"{prefix}items" in counts]
+    names = group_names(pattern)
+    prefixes = [prefix for prefix in names if f"{prefix}items" in counts]
     lines = [
         ("accuracy (%)", scores, "accuracy"),
         ("  ignoring stress", scores, "accuracy_ignoring_stress"),

@@ -13,13 +13,12 @@ import pandas as pd
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import LEMMA
 from lshape_hf.paradigms.endings import Endings
-from lshape_hf.paradigms.forms import last_word
 from lshape_hf.paradigms.items import Item, paradigms_of, verbs_of
 from lshape_hf.paradigms.patterns import Pattern
 from lshape_hf.paradigms.stems import endings_of_items, pattern_of_items, with_shapes
 from lshape_hf.scoring.accuracy import is_right, predictions_of
 from lshape_hf.scoring.mistakes import Mistake, Stemmer, diagnose
-from lshape_hf.scoring.published import published_stem
+from lshape_hf.scoring.published import PUBLISHED_ENDINGS
 
 SHOWN = ("neither", "one", "both")
 """How many sources have the target's stem."""
@@ -44,6 +43,17 @@ class Tally:
     mistakes: Counter[Mistake]
     pattern: Pattern
     has_stems: bool
+
+
+def by_group(counts: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The prefix of a measure's name → the rows of all verbs, or of one shape, if there are any."""
+    groups = {"": counts} | {f"{group}_": counts[counts["group"] == group] for group in ("l", "nl")}
+    return {prefix: rows for prefix, rows in groups.items() if len(rows)}
+
+
+def group_names(pattern: Pattern, whole: str = "all") -> dict[str, str]:
+    """The same prefixes → what to call those verbs."""
+    return {"": whole, "l_": pattern.label(True), "nl_": pattern.label(False)}
 
 
 def _l_stems(items: Sequence[Item], pattern: Pattern, stem_of: Stemmer) -> dict[str, set[str]]:
@@ -93,8 +103,8 @@ def tally(
     has_stems = as_published or {item.target_cell for item in items} <= endings.by_cell.keys()
     if not has_stems:
         _refuse_stray_cells(items)
-    stem_of: Stemmer = cache(published_stem if as_published else endings.stem)
-    own_stem: Stemmer = cache(lambda form, cell: last_word(stem_of(form, cell)))
+    stripped = PUBLISHED_ENDINGS if as_published else endings
+    stem_of, own_stem = cache(stripped.stem), cache(stripped.own_stem)
     target_stems = cache(lambda targets, cell: {own_stem(target, cell) for target in targets})
     l_stems = _l_stems(items, pattern, own_stem) if has_stems else {}
     groups = {pattern.label(True): "l", pattern.label(False): "nl"}

@@ -1,6 +1,13 @@
 """Scores as plain text for people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+from lshape_hf import __version__
+
+
+def signature(settings: Mapping[str, object]) -> str:
+    """What to quote with a score: the settings and the version that produced it."""
+    return "|".join(f"{name}:{value}" for name, value in {**settings, "version": __version__}.items())
 
 
 def percent(value: float | None, digits: int = 2) -> str:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 from scipy.special import expit
 
-from lshape_hf import __version__
 from lshape_hf.errors import InputError
 from lshape_hf.files import write_json
 from lshape_hf.paradigms.cells import paradigm_order
@@ -22,7 +21,8 @@ from lshape_hf.paradigms.patterns import Pattern, parse_pattern
 from lshape_hf.paradigms.tables import read_table
 from lshape_hf.scoring.frames import write_frame
 from lshape_hf.scoring.mistakes import Stemmer
-from lshape_hf.scoring.published import SPEAKERS, SPEAKERS_BY_CELL, SPEAKERS_OVERALL, published_stem
+from lshape_hf.scoring.published import PUBLISHED_ENDINGS, SPEAKERS, SPEAKERS_BY_CELL, SPEAKERS_OVERALL
+from lshape_hf.scoring.text import signature
 from lshape_hf.scoring.wug_verbs import NonceVerb, NonceVerbs, is_spanish_ipa, nonce_verbs, spanish_obstacle
 
 WUG_FORMAT = 1
@@ -85,12 +85,11 @@ def trials_of(verb: NonceVerb, pattern: Pattern, stress: Callable[[str], str]) -
                 yield Trial(test, verb.name, Item(ordered, target, lemma=verb.name), *responses)
 
 
-def _stemmer(exposure: Exposure, verbs: Sequence[NonceVerb], as_published: bool) -> Stemmer:
+def _endings(exposure: Exposure, verbs: Sequence[NonceVerb], as_published: bool) -> Endings:
     if is_spanish_ipa(exposure):
-        return published_stem if as_published else SPANISH_ENDINGS.stem
+        return PUBLISHED_ENDINGS if as_published else SPANISH_ENDINGS
     # The verbs' own endings are all that is known of the language, and another class may use them otherwise.
-    endings = Endings({"": {unstressed(ending) for verb in verbs for ending in verb.endings.values()}})
-    return lambda form, cell: endings.stem(form, "")
+    return Endings({}, anywhere={unstressed(ending) for verb in verbs for ending in verb.endings.values()})
 
 
 def stem_chosen(response: str, l_response: str, other_response: str, cell: str, stem_of: Stemmer) -> str:
@@ -113,14 +112,7 @@ def _respond(inflector: Inflector, trials: Sequence[Trial], stem_of: Stemmer) ->
         (source1, tag1), (source2, tag2) = item.sources
         rows.append(
             {
-                **{
-                    "test": test,
-                    "verb": verb,
-                    "source1": source1,
-                    "tag1": tag1,
-                    "source2": source2,
-                    "tag2": tag2,
-                },
+                **{"test": test, "verb": verb, "source1": source1, "tag1": tag1, "source2": source2, "tag2": tag2},
                 **{"target_tag": item.target_cell, "l_response": expected[0], "other_response": expected[1]},
                 "prediction": answers[0].form,
                 "stem": stem_chosen(answers[0].form, expected[0], expected[1], item.target_cell, stem_of),
@@ -217,15 +209,14 @@ def wug_test(inflector: Inflector, as_published: bool = False, verbs: NonceVerbs
     trials, unreadable = _readable(inflector, [t for verb in chosen for t in trials_of(verb, pattern, stress)])
     if not trials:
         raise UnreadableVerbsError(f"the model can read none of the nonce verbs: {next(iter(unreadable.values()))}")
-    stem_of = _stemmer(exposure, chosen, as_published)
-    responses = _respond(inflector, trials, stem_of)
+    endings = _endings(exposure, chosen, as_published)
+    responses = _respond(inflector, trials, endings.stem)
     tests = {test: _summarise(rows) for test, rows in responses.groupby("test")}
     settings = {
         "verbs": "nevins2015" if verbs is None else "own",
         "stress": "unmarked" if stress is unstressed else "marked",
-        "stems": "published" if stem_of is published_stem else "by-cell",
+        "stems": "published" if endings is PUBLISHED_ENDINGS else "by-cell",
         "pattern": pattern,
-        "version": __version__,
     }
     summary = {
         "format": WUG_FORMAT,
@@ -235,9 +226,9 @@ def wug_test(inflector: Inflector, as_published: bool = False, verbs: NonceVerbs
         "unreadable_verbs": unreadable,
         "speakers": _speakers(tests["main"]) if verbs is None else None,
         "pattern": str(pattern),
-        "signature": "|".join(f"{name}:{value}" for name, value in settings.items()),
+        "signature": signature(settings),
     }
-    return WugResult(summary, responses, stem_of, is_spanish_ipa(exposure))
+    return WugResult(summary, responses, endings.stem, is_spanish_ipa(exposure))
 
 
 def save_wug(inflector: Inflector, folder: Path, nonce_file: Path | str | None = None) -> WugResult | None:

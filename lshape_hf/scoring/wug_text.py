@@ -8,7 +8,7 @@ from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.scoring.text import percent, text_table
 
 _MEASURES = ("l_stem_rate", "other_stem_rate", "neither_rate", "l_share", "forced_choice")
-_TITLES = {"swapped": "control: stems swapped", "outside": "control: target outside"}
+CONTROL_TITLES = {"swapped": "control: stems swapped", "outside": "control: target outside"}
 
 
 def _rows(title: str, test: Mapping[str, Any], speakers: Mapping[str, str] | None) -> list[list[str]]:
@@ -42,7 +42,7 @@ def format_wug(summary: Mapping[str, Any]) -> str:
         notes.append(f"points from the speakers: {gaps['l_stem_rate']}, or {gaps['l_share']} by L/(L+other)")
     rows = [header, *_rows(f"{summary['verbs']} nonce verbs", summary, means)]
     for control, test in summary["controls"].items():
-        rows += _rows(_TITLES[control], test, None if means is None else {})
+        rows += _rows(CONTROL_TITLES[control], test, None if means is None else {})
     if fit := summary.get("participants"):
         pearson, spearman = ("undefined" if fit[key] is None else f"{fit[key]:.2f}" for key in ("pearson", "spearman"))
         notes.append(f"against your participants, over {fit['items']} items: Pearson {pearson}, Spearman {spearman}")

@@ -5,7 +5,6 @@ from functools import cache
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import gloss, paradigm_order
-from lshape_hf.paradigms.forms import last_word
 from lshape_hf.paradigms.items import Paradigm
 from lshape_hf.paradigms.patterns import PATTERNS, Pattern
 from lshape_hf.paradigms.stems import endings_for
@@ -40,4 +39,4 @@ class Lexicon:
 
     def stems(self, lemma: str) -> dict[str, str]:
         stems = self.endings.stems(self.paradigms[lemma])
-        return {cell: self._sound_of_stem(last_word(stem)) for cell, stem in stems.items()}
+        return {cell: self._sound_of_stem(stem) for cell, stem in stems.items()}

@@ -14,9 +14,9 @@ from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.reports.analysis import Analysis
 from lshape_hf.reports.drawing import STYLE, heat_map
 from lshape_hf.reports.figures import MAX_DRAWN_CELLS, MAX_WUG_PANELS
+from lshape_hf.scoring.wug_text import CONTROL_TITLES
 
 HEAT_MAP, WUG_PROFILE = "paradigm.png", "wug.png"
-_CONTROLS = {"swapped": "control: stems swapped", "outside": "control: target outside"}
 _DPI = 150  # A card shows a picture at its own size.
 
 
@@ -38,7 +38,7 @@ def _wug_profile(wug: Mapping[str, Any]) -> Figure:
     }
     cells = list(wug["items"]) if len(wug["items"]) <= MAX_WUG_PANELS else []
     rows = {gloss(cell): {stem: wug[stem][cell] for stem in stems} for cell in cells} | {"all": wug["overall"]}
-    rows |= {_CONTROLS[control]: test["overall"] for control, test in wug["controls"].items()}
+    rows |= {CONTROL_TITLES[control]: test["overall"] for control, test in wug["controls"].items()}
     figure = Figure((4.6, 0.85 + 0.24 * len(rows)), layout="constrained")
     axes, left = figure.subplots(), np.zeros(len(rows))
     handles: list[Any] = []

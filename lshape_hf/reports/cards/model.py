@@ -13,6 +13,7 @@ from lshape_hf.reports.cards.examples import example_items
 from lshape_hf.reports.cards.figures import HEAT_MAP, WUG_PROFILE
 from lshape_hf.reports.cards.markdown import render_card
 from lshape_hf.reports.cards.provenance import METADATA_KEY, WITHHELD, provenance
+from lshape_hf.scoring.tally import group_names
 
 _TAGS = ["lshape-hf", "morphology", "inflection"]
 _LANGUAGES = {"spanish": "es", "italian": "it", "portuguese": "pt", "english": "en", "korean": "ko"}
@@ -78,8 +79,7 @@ def model_card(
 ) -> ModelCard:
     made, exposure = provenance(folder), inflector.exposure
     pattern, variant = parse_pattern(exposure.pattern), made.get("variant", inflector.kind)
-    groups = {"": "all", "l_": pattern.label(True), "nl_": pattern.label(False)}
-    groups = {prefix: group for prefix, group in groups.items() if f"{prefix}accuracy" in metrics}
+    groups = {prefix: group for prefix, group in group_names(pattern).items() if f"{prefix}accuracy" in metrics}
     scores = {
         prefix + key: (f"{name}, {group} verbs", metrics.get(prefix + key))
         for key, name in _MEASURES.items()

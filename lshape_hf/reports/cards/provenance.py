@@ -9,6 +9,7 @@ from huggingface_hub import metadata_load
 from yaml import YAMLError
 
 from lshape_hf.errors import InputError
+from lshape_hf.paradigms.data import SPLITTER_FIELDS
 from lshape_hf.paradigms.lexicons import BUILT_IN
 from lshape_hf.reports.cards.markdown import CARD
 from lshape_hf.reports.folders import read_record
@@ -23,7 +24,6 @@ _FACTS = ("variant", "preset", "seed", "parameters", "best_step", "data_digest")
 _FILES = ("lexicon", "splits", "train", "dev", "test")
 # With item files, the other data options are unused defaults.
 _ITEM_OPTIONS = ("train", "dev", "test", "on_leak", "pattern")
-_SPLITTER_OPTIONS = ("verbs", "group_relatives", "match_classes")
 
 
 def _public_value(name: str, value: Any) -> Any:
@@ -53,7 +53,7 @@ def provenance(folder: Path) -> dict[str, Any]:
     if data.get("train"):
         data = {name: data.get(name) for name in _ITEM_OPTIONS}
     elif data.get("splits"):
-        data = {name: value for name, value in data.items() if name not in _SPLITTER_OPTIONS}
+        data = {name: value for name, value in data.items() if name not in SPLITTER_FIELDS}
     return _public({name: record.get(name) for name in _FACTS}) | {
         "data": _public(data),
         "recipe": _public(record.get("recipe") or {}),
