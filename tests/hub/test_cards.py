@@ -69,10 +69,12 @@ def test_a_card_for_the_users_own_items_shows_none_of_them(lshape, tmp_path, mon
     assert lshape("train", "--variant", "ldl", "--train", "mine", "--out", "run").status == 0
     record = json.loads(Path("run/run.json").read_text())
     record |= {"variant": "odd", "recipe": {"<img src=x> [a](b) *c*": 1, "table": "../mine.tsv"}}
+    record["data"]["pattern"] = "1SG.IND+3PL.IND"
     Path("run/run.json").write_text(json.dumps(record))
     assert lshape("cards", "run", "--out", "it's").status == 0
     card = ModelCard.load("it's/README.md")
     assert "not scored on test items" in card.text
+    assert "| pattern | 1SG.IND+3PL.IND |" in card.text
     assert not [word for word in ("zq", "mine", "spanish", "10L") if word in str(card)]
     assert "<td>&lt;img src=x&gt; [a](b) *c*</td>" in MarkdownIt("js-default", {"html": True}).render(card.text)
     assert run_card(card.text) == 3

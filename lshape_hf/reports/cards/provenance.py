@@ -29,6 +29,8 @@ _ITEM_OPTIONS = ("train", "dev", "test", "on_leak", "pattern")
 def _public_value(name: str, value: Any) -> Any:
     if name in _FILES:
         return value if name == "lexicon" and value in BUILT_IN else WITHHELD
+    if name == "pattern":  # Its cells are in the manifest too.
+        return value
     is_plain = isinstance(value, int | float) or (isinstance(value, str) and re.fullmatch(r"[\w+;-]+", value))
     return value if is_plain else WITHHELD
 
