@@ -17,7 +17,7 @@ test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 test-installs: install
-	$(BIN)/pytest -q -rP -m installs
+	$(BIN)/pytest -q -rsP -m installs
 
 lint: install
 	$(BIN)/ruff check .

@@ -14,6 +14,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from lshape_hf.models.lines import line_of, spaced
 from lshape_hf.paradigms.item_files import read_items
@@ -23,11 +24,6 @@ ROOT = Path(__file__).parents[1]
 DECLARED = [*map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])]
 STACK = [each for each in DECLARED if each.name in ("transformers", "huggingface-hub", "accelerate", "datasets")]
 PIP = [sys.executable, "-m", "pip", "--quiet"]
-STACK_TESTS = [
-    *(f"tests/models/test_{name}.py" for name in ("transformer", "search", "pipeline")),
-    *("tests/cli/test_models.py", "tests/hub", "tests/runs/test_training.py"),
-    *("-k", "not (two_processes or paper_preset or every_option)"),  # The three slowest.
-]
 
 GENERATE = """
 import importlib.util, json, sys
@@ -85,6 +81,9 @@ def test_an_installation_trains_scores_and_reports(source, tiny, tmp_path):
 
     origin = call(scripts / "python", "-c", "import lshape_hf; print(lshape_hf.__file__)", cwd=tmp_path)
     assert origin.startswith(str(tmp_path / "venv"))
+    installed = Path(origin.strip()).parents[1]
+    committed = call("git", "ls-tree", "-r", "--name-only", "HEAD", "lshape_hf", cwd=ROOT).splitlines()
+    assert committed and [name for name in committed if not (installed / name).is_file()] == []
     recipe = [f"--set={name}={value}" for name, value in (tiny | {"beams": 1}).items()]
     pushed = ["--push-to-hub", f"ana/{source}"]
     trained = json.loads(lshape("train", "--out", "run", "--verbs", 10, *recipe, *pushed, "--json"))
@@ -114,18 +113,32 @@ def test_pushed_variants_generate_our_predictions_without_this_package(lshape, h
     assert json.loads(call(scripts / "python", "-c", GENERATE, cwd=tmp_path, stdin=json.dumps(asked))) == expected
 
 
+def planned(*arguments, cwd):
+    """Name → version of what pip would add to this environment, whatever constraints it is configured with."""
+    report = call(*PIP, "install", "--dry-run", "--report", "-", *arguments, cwd=cwd, PIP_CONSTRAINT=os.devnull)
+    return {package["metadata"]["name"]: package["metadata"]["version"] for package in json.loads(report)["install"]}
+
+
 @pytest.mark.parametrize("age", ["oldest", "newest"])
 def test_the_ends_of_the_allowed_versions(age, tmp_path):
-    floors = [f"{each.name}=={bound.version}" for each in STACK for bound in each.specifier if bound.operator == ">="]
-    wanted = floors if age == "oldest" else ["--upgrade", *STACK]
+    if age == "oldest":
+        ends = {each.name: bound.version for each in STACK for bound in each.specifier if bound.operator == ">="}
+    else:  # Asked for alone, since beside other packages pip may settle for an earlier one.
+        ends = planned("--no-deps", "--ignore-installed", *(r for r in STACK if r.name == "transformers"), cwd=tmp_path)
+    wanted = [f"{each.name}=={ends[each.name]}" if each.name in ends else each for each in STACK]
     # Only what differs from this environment is installed, into a folder that comes first on the path.
-    plan = json.loads(call(*PIP, "install", "--dry-run", "--report", "-", *wanted, cwd=tmp_path))
-    pins = ["{name}=={version}".format(**package["metadata"]) for package in plan["install"]]
-    print(age, pins or "is what is installed")
+    pins = [f"{name}=={version}" for name, version in planned("--upgrade", *wanted, cwd=tmp_path).items()]
+    print(age, pins)
     assert not [pin for pin in pins if pin.startswith("torch")]
     if pins:
-        call(*PIP, "install", "--no-deps", "--no-compile", "--target", tmp_path / "stack", *pins, cwd=tmp_path)
+        target = ["--no-deps", "--no-compile", "--target", tmp_path / "stack"]
+        call(*PIP, "install", *target, *pins, cwd=tmp_path, PIP_CONSTRAINT=os.devnull)
     path = os.pathsep.join([str(tmp_path / "stack"), str(ROOT)])
+    used = call(sys.executable, "-c", "import transformers; print(transformers.__version__)", cwd=ROOT, PYTHONPATH=path)
+    assert Version(used) == Version(ends["transformers"])
+    if not pins:
+        pytest.skip(f"the {age} versions are the installed ones, which `make test` and the other checks here use")
     # The installed huggingface_hub announces a plugin that an older one lacks.
     options = ["-q", "--tb=short", "--disable-warnings", "-p", "no:huggingface_hub"]
-    print(call(sys.executable, "-m", "pytest", *options, *STACK_TESTS, cwd=ROOT, PYTHONPATH=path))
+    everything_else = ["-m", "", "-k", "not test_the_ends_of_the_allowed_versions"]
+    print(call(sys.executable, "-m", "pytest", *options, *everything_else, cwd=ROOT, PYTHONPATH=path))
