@@ -11,6 +11,8 @@ from stand_in import READ_TOKEN, TOKEN, Repo
 
 import lshape_hf
 from lshape_hf.paradigms.data import DataSpec
+from lshape_hf.paradigms.inflector import Exposure
+from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.runs.training import Run, train
 
 FORMS = {"1SG.IND": "pˈonɡo", "2SG.IND": "pˈones"}
@@ -142,6 +144,15 @@ def test_ldl_of_the_users_own_verbs_needs_consent(lshape, hub, small, toy_lexico
     assert "--with-training-forms" in outcome.err
     assert lshape("push", tmp_path, "ana/own", "--with-training-forms").status == 0
     assert b"stores training forms" in hub.files("ana/own")["README.md"]
+
+
+def test_a_modular_network_goes_up_whole(lshape, hub, tmp_path):
+    from lshape_hf.models.modular.inflector import ModularInflector
+
+    items = [Item((Source(stem, "LEMMA"),), "V;PST", (stem + "t",)) for stem in ("kip", "pak")]
+    ModularInflector.untrained(Exposure.of(items), items, {}).save(tmp_path)
+    assert lshape("push", tmp_path, "ana/network").status == 0
+    assert set(hub.files("ana/network")) == {"README.md", *(path.name for path in tmp_path.iterdir())}
 
 
 def test_a_baseline_takes_no_file_that_is_named_like_a_networks(lshape, hub, analogy, tmp_path):
