@@ -2,6 +2,8 @@ import json
 import shlex
 import shutil
 import socket
+import subprocess
+from pathlib import Path
 
 import pytest
 from huggingface_hub import DatasetCard, ModelCard, constants
@@ -9,6 +11,8 @@ from stand_in import READ_TOKEN, TOKEN, Repo
 
 import lshape_hf
 from lshape_hf.paradigms.data import DataSpec
+from lshape_hf.paradigms.inflector import Exposure
+from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.runs.training import Run, train
 
 FORMS = {"1SG.IND": "pˈonɡo", "2SG.IND": "pˈones"}
@@ -26,9 +30,9 @@ def snapshot(folder):
 
 
 @pytest.fixture
-def small(toy_lexicon):
+def small():
     """The arguments of a run that takes a moment."""
-    return ["--lexicon", toy_lexicon, "--condition", "30L_70NL", "--verbs", 10, "--variant", "ldl"]
+    return ["--condition", "30L_70NL", "--verbs", 10, "--variant", "ldl"]
 
 
 @pytest.fixture
@@ -54,7 +58,7 @@ def no_network(monkeypatch):
 def test_a_model_goes_up_private_with_only_the_listed_files(lshape, hub, demo_model, tmp_path, run_card):
     folder = shutil.copytree(demo_model, tmp_path / "model")
     (folder / "checkpoints").mkdir()
-    for name in "checkpoints/optimizer.pt", ".env", "notes.json", "my_lshape.py", "README.md":
+    for name in "checkpoints/optimizer.pt", ".env", "notes.json", "my_lshape.py", "README.md", "analogy.json":
         (folder / name).write_text("secret")
     record, wug = (json.loads((folder / name).read_text()) for name in ("run.json", "wug.json"))
     record |= {"preset": "secret", "recipe": record["recipe"] | {"verb_frequencies": {"secret": 1}}}
@@ -134,6 +138,31 @@ def test_training_forms_need_consent_and_leave_with_their_model(lshape, hub, ana
     assert set(hub.files("ana/forms")) == MODEL_FILES
 
 
+def test_ldl_of_the_users_own_verbs_needs_consent(lshape, hub, small, toy_lexicon, tmp_path):
+    outcome = lshape("train", *small, "--lexicon", toy_lexicon, "--out", tmp_path, "--push-to-hub", "ana/own")
+    assert (outcome.status, hub.repos) == (2, {})
+    assert "--with-training-forms" in outcome.err
+    assert lshape("push", tmp_path, "ana/own", "--with-training-forms").status == 0
+    assert b"stores training forms" in hub.files("ana/own")["README.md"]
+
+
+def test_a_modular_network_goes_up_whole(lshape, hub, tmp_path):
+    from lshape_hf.models.modular.inflector import ModularInflector
+
+    items = [Item((Source(stem, "LEMMA"),), "V;PST", (stem + "t",)) for stem in ("kip", "pak")]
+    ModularInflector.untrained(Exposure.of(items), items, {}).save(tmp_path)
+    assert lshape("push", tmp_path, "ana/network").status == 0
+    assert set(hub.files("ana/network")) == {"README.md", *(path.name for path in tmp_path.iterdir())}
+
+
+def test_a_baseline_takes_no_file_that_is_named_like_a_networks(lshape, hub, analogy, tmp_path):
+    folder = shutil.copytree(analogy, tmp_path / "model")
+    for name in "config.json", "model.safetensors", "modeling_lshape.py":
+        (folder / name).write_text("secret")
+    assert lshape("push", folder, "ana/baseline", "--with-training-forms").status == 0
+    assert not [name for name, data in hub.files("ana/baseline").items() if b"secret" in data]
+
+
 def test_other_work_in_a_repository_is_not_replaced_unasked(lshape, hub, metric):
     hub.repos["space", "ana/work"] = Repo(True, theirs := {"README.md": b"mine", "app.py": b"mine"})
     assert "holds something other than a metric" in lshape("push", metric, "ana/work").err
@@ -182,14 +211,23 @@ def test_train_pushes_after_scoring(lshape, hub, small, tmp_path, run_card):
     assert run_card(card) == 3
 
 
-def test_train_finds_a_missing_token_or_a_public_repository_first(lshape, hub, small, tmp_path, monkeypatch):
+def test_train_finds_a_bad_token_or_a_public_repository_first(lshape, hub, small, tmp_path, monkeypatch):
     hub.repos["model", "ana/open"] = Repo(False)
     command = ["train", *small, "--out", tmp_path / "out"]
     assert "is public" in lshape(*command, "--push-to-hub", "ana/open").err
     assert "no effect without --push-to-hub" in lshape(*command, "--public").err
-    monkeypatch.delenv("HF_TOKEN")
-    assert "there is no Hub token" in lshape(*command, "--push-to-hub", "ana/new").err
+    for token, message in ("", "there is no Hub token"), (READ_TOKEN, "may only read"), ("expired", "refused (401"):
+        monkeypatch.setenv("HF_TOKEN", token)
+        assert message in lshape(*command, "--push-to-hub", "ana/new").err
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(("route", "pushed"), [("whoami", True), ("info", False)])
+def test_a_busy_hub_does_not_stop_training(lshape, hub, small, tmp_path, route, pushed):
+    hub.refused[route] = 429
+    outcome = lshape("train", *small, "--out", tmp_path, "--push-to-hub", "ana/busy")
+    assert route in hub.requests and (tmp_path / "metrics.json").is_file()
+    assert (outcome.status, bool(hub.repos)) == (0 if pushed else 2, pushed)
 
 
 def test_without_a_network_the_model_is_kept_and_pushed_later(lshape, hub, small, tmp_path, no_network, monkeypatch):
@@ -245,6 +283,17 @@ def test_a_pushed_dataset_has_the_builders_rows_and_follows_a_change(lshape, hub
     assert "| `10L_90NL` | {train} | {validation} | {test} |".format(**loaded.num_rows) in card.text
     (out / "data/10L_90NL/test_1.parquet").unlink()
     assert "test_1.parquet, which is no table" in lshape("push", out, "ana/data").err
+    (out / "lshape-data.json").write_text('{"format": 2}')
+    assert "needs a newer" in lshape("push", out, "ana/data").err
+
+
+def test_the_export_script_says_how_to_repeat_a_failed_push(tmp_path):
+    (command := tmp_path / "lshape").write_text('#!/bin/sh\nprintf "%s|" "$@"\n[ "$1" != push ]\n')
+    command.chmod(0o755)
+    script = Path(__file__).parents[2] / "datasets_scripts/export.sh"
+    done = subprocess.run([script, "my data", "ana/data", "--public"], env={"PATH": tmp_path}, capture_output=True)
+    assert done.stdout == b"data|export|--out|my data|--lexicon|spanish|push|my data|ana/data|--public|"
+    assert (done.returncode, done.stderr.rpartition(b": ")[2]) == (2, b"lshape push 'my data' ana/data --public\n")
 
 
 @pytest.mark.parametrize("name", ["stem_accuracy", "paradigm_shape"])
