@@ -1,31 +1,28 @@
 """Invented stems and alternations, made from the training items alone.
 
-An item's forms are aligned in columns: segments that all its stems share, the gaps where the stems
-differ, and the endings. Replacing shared segments (after Anastasopoulos and Neubig 2019) teaches
-copying. Planting a random alternation teaches which cells go together, whatever the sounds are.
+Replacing the segments that an item's stems share (after Anastasopoulos and Neubig 2019) teaches copying.
+Planting a random alternation teaches which cells go together, whatever the sounds are.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 from functools import cache
 from itertools import chain, pairwise
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 
 from lshape_hf.models.lines import Coder
-from lshape_hf.paradigms.endings import Endings
 from lshape_hf.paradigms.forms import STRESS_MARKS, segments, unstressed
-from lshape_hf.paradigms.items import Item, paradigms_of
+from lshape_hf.paradigms.items import Item
+from lshape_hf.runs.alignment import Aligner, Shared, Stem, unshared
+from lshape_hf.runs.recipes import Recipe
 
 _UNSEEN_RATE = 0.03
 _UNSEEN_IDS = 4
 _RESIZE_RATE = 0.5
+_LONG_INSERTION_RATE = 0.4
 _CONSISTENCY = 0.9
-
-Stem = tuple[str, ...]
 
 
 def find_vowels(words: Iterable[Sequence[str]]) -> set[str]:
@@ -41,68 +38,27 @@ def find_vowels(words: Iterable[Sequence[str]]) -> set[str]:
     return vowels
 
 
-class Shared(NamedTuple):
-    segment: str
-    positions: tuple[int, ...]
-    """In each stem."""
-    depth: int
-    """How many shared segments lie between this one and the nearest place where the forms differ."""
-
-
-def align(stems: tuple[Stem, ...]) -> list[Shared]:
-    matches = [
-        {
-            block.a + step: block.b + step
-            for block in SequenceMatcher(None, stems[0], stem, autojunk=False).get_matching_blocks()
-            for step in range(block.size)
-        }
-        for stem in stems
-    ]
-    runs: list[list[tuple[int, ...]]] = []
-    for first in sorted(set.intersection(*map(set, matches))):
-        positions = tuple(match[first] for match in matches)
-        if not runs or runs[-1][-1] != tuple(position - 1 for position in positions):
-            runs.append([])
-        runs[-1].append(positions)
-    return [
-        Shared(stems[0][positions[0]], positions, min(len(run) - 1 - index, index if any(run[0]) else len(run)))
-        for run in runs
-        for index, positions in enumerate(run)
-    ]
-
-
 class Inventor:
-    def __init__(self, items: Sequence[Item], coder: Coder, kept_context: int, unseen_ids: range) -> None:
-        self.items, self.kept_context = items, kept_context
+    def __init__(self, aligner: Aligner, coder: Coder, recipe: Recipe, unseen_ids: range) -> None:
+        self.aligner, self.recipe = aligner, recipe
         self.unseen_ids = unseen_ids[:_UNSEEN_IDS]
-        paradigms = paradigms_of(items).values()
-        # Lemma → form data shows too little of each paradigm to tell endings from stems.
-        endings = Endings.learn(paradigms if any(len(item.sources) > 1 for item in items) else ())
-        self._stem = cache(lambda form, cell: segments(endings.stem(form, cell)))
-        self._align = cache(align)
         self._slots = cache(lambda form: _slots(form, coder))
-        words = {segments(unstressed(forms[0])) for paradigm in paradigms for forms in paradigm.values()}
+        words = {segments(unstressed(forms[0])) for paradigm in aligner.paradigms for forms in paradigm.values()}
         letters = sorted({segment for word in words for segment in word if segment[0].isalpha()})
         self.vowels = find_vowels([segment for segment in word if segment[0].isalpha()] for word in words)
         vowel_ids = [coder.form(letter)[0] for letter in letters if letter in self.vowels]
         self.consonant_ids = [coder.form(letter)[0] for letter in letters if letter not in self.vowels]
         self.same_class = {letter: vowel_ids if letter in self.vowels else self.consonant_ids for letter in letters}
 
-    def _stems(self, item: Item) -> tuple[Stem, ...]:
-        return (
-            *(self._stem(*source) for source in item.sources),
-            self._stem(item.targets[0], item.target_cell),
-        )
-
-    def alternating_items(self) -> list[int]:
+    def alternating_items(self, items: Sequence[Item]) -> list[int]:
         """Items whose sources differ in stem, in cells where training verbs agree on which one the target takes.
 
         Elsewhere the choice depends on the kind of alternation, so an invented one would be noise.
         """
         by_cells: dict[tuple[str, ...], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for index, item in enumerate(self.items):
-            *stems, target = self._stems(item)
-            if len(set(stems)) > 1 and target in stems and self._align((*stems, target)):
+        for index, item in enumerate(items):
+            *stems, target = self.aligner.stems(item)
+            if len(set(stems)) > 1 and target in stems and self.aligner.shared((*stems, target)):
                 cells = (item.target_cell, *sorted(source.cell for source in item.sources))
                 by_cells[cells][item.sources[stems.index(target)].cell].append(index)
         return [
@@ -115,11 +71,10 @@ class Inventor:
 
     def invent(self, item: Item, random: Random, new_alternation: bool) -> list[list[int]]:
         """The ids of the item's sources and target, with another stem."""
-        stems = self._stems(item)
-        shared = self._align(stems)
+        stems = self.aligner.stems(item)
+        shared = self.aligner.shared(stems)
         forms = [list(self._slots(form)) for form in (*(source.form for source in item.sources), item.targets[0])]
-        # Where no source shows the target's stem, the segments near the change are the only cue to it.
-        context = random.randint(0, self.kept_context) if stems[-1] in stems[:-1] else self.kept_context
+        context = self._context(stems, random)
         free = [column for column in shared if column.depth >= context and column.segment in self.same_class]
         for column in free:
             new_id = self._draw(self.same_class[column.segment], random)
@@ -130,6 +85,13 @@ class Inventor:
         if free and not any(free[0].positions) and random.random() < _RESIZE_RATE:
             self._resize(forms, free, random)
         return [list(chain.from_iterable(form)) for form in forms]
+
+    def _context(self, stems: tuple[Stem, ...], random: Random) -> int:
+        """How many segments stay beside a change. If the number varies, the nearest become the surest cue."""
+        least, most = self.recipe.least_context, self.recipe.kept_context
+        if least is None and stems[-1] not in stems[:-1]:  # They are the only cue to a stem that no source shows.
+            return most
+        return random.randint(min(least or 0, most), most)
 
     def _draw(self, ids: Sequence[int], random: Random) -> int:
         return random.choice(self.unseen_ids if self.unseen_ids and random.random() < _UNSEEN_RATE else ids)
@@ -154,17 +116,18 @@ class Inventor:
         random: Random,
     ) -> None:
         """Take out the consonants that the stems differ in, and make them differ somewhere else."""
-        for index, (form, stem) in enumerate(zip(forms, stems, strict=True)):
-            aligned = {column.positions[index] for column in shared}
-            for position, segment in enumerate(stem):
-                if position not in aligned and segment not in self.vowels:
+        for form, stem, own in zip(forms, stems, unshared(stems, shared), strict=True):
+            for position in own:
+                if stem[position] not in self.vowels:
                     form[position] = form[position][:-1]
         # Half go to the stem's end, beside the endings, and half anywhere.
         column = shared[-1] if random.random() < 0.5 else random.choice(shared)
         own_class = self.same_class.get(column.segment) or self.consonant_ids
         kept = forms[0][column.positions[0]][-1]
-        other, extra = self._draw(own_class, random), self._draw(self.consonant_ids or own_class, random)
-        replacement = random.choice([(other,), (other,), (kept, extra), (other, extra)])
+        other = self._draw(own_class, random)
+        count = 2 if random.random() < _LONG_INSERTION_RATE else 1
+        extra = [self._draw(self.consonant_ids or own_class, random) for _ in range(count)]
+        replacement = random.choice([(other,), (other,), (kept, *extra), (other, *extra)])
         changed_stem = random.choice(stems[:-1])
         for form, stem, position in zip(forms, stems, column.positions, strict=True):
             if stem == changed_stem:

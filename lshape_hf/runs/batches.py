@@ -12,9 +12,10 @@ import torch
 from lshape_hf.models.lines import padded
 from lshape_hf.models.neural import TransformerInflector
 from lshape_hf.paradigms.items import Item
+from lshape_hf.runs.alignment import Aligner
 from lshape_hf.runs.augmentation import Inventor
 from lshape_hf.runs.recipes import Recipe
-from lshape_hf.runs.sampling import item_weights
+from lshape_hf.runs.sampling import item_weights, rarity_weights
 
 # Source tokens × width. Pieces this small stay in a CPU's cache and, being sorted, need little padding.
 _CPU_PIECE_VALUES = 350_000
@@ -41,11 +42,13 @@ class Batches(torch.utils.data.Dataset):
         self.coder = inflector.coder()
         self.examples = [Example(self.coder.source(item), self.coder.target(item.targets[0])) for item in items]
         self.alternating: list[int] = []
-        if recipe.invented_stems or recipe.invented_alternations:
-            config = inflector.model.config
+        if recipe.invented_stems or recipe.invented_alternations or recipe.favour_rare:
+            aligner, config = Aligner(items), inflector.model.config
             unseen_ids = range(config.vocab_size - config.num_spare_ids, config.vocab_size)
-            self.inventor = Inventor(items, self.coder, recipe.kept_context, unseen_ids)
-            self.alternating = self.inventor.alternating_items() if recipe.invented_alternations else []
+            self.inventor = Inventor(aligner, self.coder, recipe, unseen_ids)
+            self.alternating = self.inventor.alternating_items(items) if recipe.invented_alternations else []
+            if recipe.favour_rare and self.weights is None:  # A regime that the user asked for is left as it is.
+                self.weights = rarity_weights(items, aligner, recipe.favour_rare)
         self._running_weights = list(
             accumulate(1.0 if self.weights is None else self.weights[index] for index in self.alternating)
         )

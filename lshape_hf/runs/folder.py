@@ -16,6 +16,8 @@ RUN_FORMAT = 1
 RECORD, METRICS, PREDICTIONS, CHECKPOINTS = "run.json", "metrics.json", "predictions.tsv", "checkpoints"
 _LOCK = ".lock"
 _IDENTITY = ("variant", "recipe", "seed", "data_digest", "nonce_digest")
+# What a run did that was stored before these options existed.
+_UNRECORDED_OPTIONS = {"favour_rare": 0.0, "least_context": None}
 logger = logging.getLogger(__name__)
 
 
@@ -45,6 +47,7 @@ def difference(folder: Path, record: dict[str, Any]) -> str | None:
     for key in _IDENTITY:
         old, new = stored.get(key), record[key]
         if key == "recipe" and old and new:
+            old = _UNRECORDED_OPTIONS | old
             changed = [f"{name} {old[name]}, not {new[name]}" for name in new if old.get(name, new[name]) != new[name]]
             if changed:
                 return f"another recipe ({changed[0][:100]})"

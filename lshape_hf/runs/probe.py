@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from lshape_hf import __version__
 from lshape_hf.errors import InputError
 from lshape_hf.models.neural import TransformerInflector
 from lshape_hf.models.states import mean_states
@@ -20,6 +19,7 @@ from lshape_hf.paradigms.items import Item, Source, verbs_of
 from lshape_hf.paradigms.patterns import Pattern, parse_pattern
 from lshape_hf.paradigms.stems import with_shapes
 from lshape_hf.scoring.linear_probes import balanced_accuracy, control_folds, fit_probe, verb_folds
+from lshape_hf.scoring.text import signature
 from lshape_hf.scoring.wug import UnreadableVerbsError, wug_test
 from lshape_hf.scoring.wug_verbs import NonceVerbs, spanish_obstacle
 
@@ -196,5 +196,5 @@ def probe(
         "pattern": pattern.name,
         "questions": questions,
         "nonce": nonce,
-        "signature": f"items:{len(items)}|seed:{seed}|pattern:{pattern}|version:{__version__}",
+        "signature": signature({"items": len(items), "seed": seed, "pattern": pattern}),
     }

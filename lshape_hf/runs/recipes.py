@@ -102,9 +102,11 @@ class Recipe(Settings):
     balance_shapes: bool = False
     verb_frequencies: Annotated[dict[str, Frequency] | None, BeforeValidator(_frequency_table("lemma"))] = None
     cell_frequencies: Annotated[dict[str, Frequency] | None, BeforeValidator(_frequency_table("cell"))] = None
+    favour_rare: Annotated[float, Field(ge=0, le=1)] = 0.0
     invented_stems: Rate = 0.0
     invented_alternations: Rate = 0.0
     kept_context: NonNegativeInt = 3
+    least_context: NonNegativeInt | None = None
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

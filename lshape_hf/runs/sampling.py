@@ -1,6 +1,6 @@
 """How often each training item is drawn."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -11,6 +11,7 @@ from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, verbs_of
 from lshape_hf.paradigms.lexicons import read_typed_form
+from lshape_hf.runs.alignment import Aligner
 from lshape_hf.runs.recipes import Recipe
 
 
@@ -53,4 +54,15 @@ def item_weights(items: Sequence[Item], recipe: Recipe, exposure: Exposure) -> n
         weights = _share_within(weights, shapes)
     if not weights.any():
         raise InputError("the frequencies of all training items are zero")
+    return weights / weights.sum()
+
+
+def rarity_weights(items: Sequence[Item], aligner: Aligner, strength: float) -> np.ndarray:
+    """Each item's probability, higher if its sources inflect in a rare way; at strength 1 all ways are equally likely.
+
+    The target plays no part, so for given sources each answer stays as likely as it is in the data.
+    """
+    kinds = [aligner.kind(item.sources) for item in items]
+    counts = Counter(kinds)
+    weights = np.array([counts[kind] for kind in kinds], float) ** -strength
     return weights / weights.sum()

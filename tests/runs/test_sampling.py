@@ -11,10 +11,11 @@ from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
 from lshape_hf.paradigms.patterns import L_PATTERN
+from lshape_hf.runs.alignment import Aligner
 from lshape_hf.runs.augmentation import find_vowels
 from lshape_hf.runs.batches import Batches
 from lshape_hf.runs.recipes import resolve_recipe
-from lshape_hf.runs.sampling import item_weights
+from lshape_hf.runs.sampling import item_weights, rarity_weights
 
 SOURCES = (Source("a", parse_cell("1SG.IND")),)
 ITEMS = [
@@ -38,6 +39,25 @@ def test_weights_by_hand(tmp_path):
         weights(verb_frequencies=str(file))
     with pytest.raises(InputError, match=r"lacks 2 .* such as bibˈiɾ, kantˈaɾ"):
         weights(verb_frequencies={"poner": 1})
+
+
+def test_rare_ways_of_inflecting_are_drawn_more_often():
+    cells = [*map(parse_cell, ("1SG.IND", "2SG.IND", "3SG.IND"))]
+    verbs = ["kanto kantas kanta", "miro miras mira", "pulo pulas pula", "pjenso pjensas pensa", "salgo salas sala"]
+    items = [
+        Item(tuple(map(Source, forms[:2], cells)), cells[2], (forms[2],), forms[0]) for forms in map(str.split, verbs)
+    ]
+    # Only the last verb's sources show anything unusual; the one before it differs in its target alone.
+    assert rarity_weights(items, Aligner(items), 1) == pytest.approx([1 / 8] * 4 + [1 / 2])
+    assert rarity_weights(items, Aligner(items), 0.5) == pytest.approx([1 / 6] * 4 + [1 / 3])
+
+
+def test_a_regime_is_followed_whatever_is_rare(batches):
+    recipe = resolve_recipe("copy", "quick", {"balance_shapes": True})
+    inflector = TransformerInflector.untrained(Exposure.of(batches.items), 9, **recipe.network_options())
+    found = Batches(batches.items, inflector, recipe, 0).weights
+    assert recipe.favour_rare
+    assert found[[item.shape == "L" for item in batches.items]].sum() == pytest.approx(0.5)
 
 
 def test_sukhotin_finds_vowels_in_any_script():

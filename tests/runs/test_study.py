@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -16,6 +17,7 @@ from lshape_hf.runs.grid import Study
 from lshape_hf.runs.study import pending_jobs
 
 TRAINING = Path(__file__).parents[2] / "training"
+CHANGELOG = TRAINING.with_name("CHANGELOG.md")
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +105,25 @@ def test_results_of_another_recipe_or_lexicon_are_refused(write_study, undisturb
         pending_jobs(Study.read(file), undisturbed)
     with pytest.raises(InputError, match="not a study's folder"):
         pending_jobs(Study.read(file), tmp_path)
+
+
+def test_a_study_with_the_first_releases_copy_goes_on_as_the_changelog_says(write_study, undisturbed, tmp_path):
+    out = shutil.copytree(undisturbed, tmp_path / "out")
+    for file in out.glob("runs/*/*/run.json"):
+        record = json.loads(file.read_text())
+        del record["recipe"]["favour_rare"], record["recipe"]["least_context"]
+        if record["variant"] == "copy":
+            record["recipe"] |= {"invented_stems": 0.5, "invented_alternations": 0.1}
+        file.write_text(json.dumps(record))
+    earlier = yaml.safe_load(re.search(r"`(\{invented_stems.*?\})`", CHANGELOG.read_text(encoding="utf-8"))[1])
+
+    def pending(options):
+        variants = [{"variant": "copy"} | options, {"name": "plain", "variant": "vanilla", "dropout": 0.2}]
+        return pending_jobs(Study.read(write_study(tmp_path, variants=variants)), out)
+
+    assert pending(earlier) == []
+    with pytest.raises(InputError, match=r"favour_rare 0.0, not 0.7"):
+        pending(earlier | {"favour_rare": 0.7})
 
 
 def test_a_failed_run_stops_no_other_and_shows_in_the_status(lshape, write_study, tmp_path):

@@ -141,6 +141,8 @@ def test_every_option_changes_the_weights(parts, tiny, tmp_path):
         "invented_stems": 0.9,
         "invented_alternations": 0.9,
         "kept_context": 0,
+        "least_context": 3,
+        "favour_rare": 1,
     }
     # These leave the updates alone, and have tests of their own.
     assert set(changes) == set(Recipe.model_fields) - {"evaluations", "beams", "cuda_graphs"}

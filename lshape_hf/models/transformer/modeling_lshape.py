@@ -14,7 +14,6 @@ from .embeddings_lshape import Embeddings
 from .kernels_lshape import dropout
 from .layers_lshape import BLOCKED, Attention, Layer
 
-IGNORED_LABEL = -100
 # Transformers renamed the argument and the output field within the versions that we support.
 _CACHE_FIELD = "cache" if "cache" in Seq2SeqLMOutput.__dataclass_fields__ else "past_key_values"
 

@@ -18,5 +18,11 @@ schedule: linear
 weight_decay: 0.1
 evaluations: 2
 variants:
-  # Invented stems keep it from memorising verbs.
-  copy: {dropout: 0, batch_size: 64, steps: 2400}
+  copy:
+    dropout: 0  # Invented stems keep it from memorising verbs.
+    batch_size: 64
+    steps: 2400
+    invented_stems: 0.9
+    invented_alternations: 0.2
+    least_context: 1
+    favour_rare: 0.7
