@@ -130,6 +130,11 @@ class LShapeForConditionalGeneration(PreTrainedModel, GenerationMixin):
     def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
         return functional.pad(labels[:, :-1].clamp(min=PAD_ID), (1, 0), value=START_ID)
 
+    def _reorder_cache(self, cache: EncoderDecoderCache, beams: Tensor) -> EncoderDecoderCache:
+        """An item's beams share their source, so `generate` need not copy its keys and values at each step."""
+        cache.self_attention_cache.reorder_cache(beams)
+        return cache
+
     def decode(
         self,
         decoder_input_ids: Tensor,
