@@ -22,6 +22,9 @@ VERBS_FILE = "analogy.json"
 # Log-weights, checked on dev verbs: for each final letter shared with a source, and for two sources
 # that differ from one another just as the training verb's forms do.
 LETTER_WEIGHT, RELATION_WEIGHT = 0.7, 4.0
+# One source has no relation to single out its kind of verb. A letter must then outweigh all the verbs that lack it,
+# or the commonest change wins after any sound.
+LONE_LETTER_WEIGHT = 6.0
 # These bound the work for one item, however many verbs there are.
 MAX_VOTERS, MAX_COMPARED_LETTERS = 512, 16
 _CACHED = 4096
@@ -155,7 +158,8 @@ class AnalogyInflector(Inflector):
 
     def _weigh(self, sources: tuple[Source, ...], voters: bytes) -> np.ndarray:
         """The voters come as bytes, so that target cells with the same voters share the result."""
-        likeness = LETTER_WEIGHT * np.add.reduce([self._likeness(source, voters) for source in sources])
+        weight = LONE_LETTER_WEIGHT if len(sources) == 1 else LETTER_WEIGHT
+        likeness = weight * np.add.reduce([self._likeness(source, voters) for source in sources])
         if len(sources) == 2:
             (first, cell), (second, other_cell) = sorted(sources, key=itemgetter(1))
             changes, of_verb = self._relations(cell, other_cell)

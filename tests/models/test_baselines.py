@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from itertools import product
 from math import exp, inf
 
 import numpy as np
@@ -71,7 +72,7 @@ def test_stress_is_counted_in_the_letters_that_can_bear_it():
 
 def test_votes_match_a_hand_calculation():
     # "sting" shares -ing with two verbs, -ng with one and nothing with the last.
-    weight = exp(analogy.LETTER_WEIGHT)
+    weight = exp(analogy.LONE_LETTER_WEIGHT)
     share = 2 * weight**3 / (2 * weight**3 + weight**2 + 1)
     model = fitted(AnalogyInflector, english())
     (answers,) = model.predict([asking("sting")], nbest=5)
@@ -81,6 +82,22 @@ def test_votes_match_a_hand_calculation():
     assert np.exp(scores) == pytest.approx([share, 1 - share, 0])
     best = model.explain({LEMMA: "sting"}, PAST)[0]
     assert {p.verb: p.share for p in best.precedents} == pytest.approx({"ring": share / 2, "sing": share / 2})
+
+
+def test_two_sources_vote_by_their_own_weights():
+    def verb(first, second, target=""):
+        return Item((Source(first, "V;A"), Source(second, "V;B")), PAST, (target,) if target else (), first)
+
+    model = fitted(AnalogyInflector, [verb("mino", "mine", "mina"), verb("tulo", "tuli", "tulu")])
+    # The first verb shares -no, -ne and the relation, and votes through both sources; the second shares -o.
+    near, far = 2 * exp(0.7 * 4 + 4), exp(0.7)
+    assert np.exp(model.score([verb("pano", "pane")], ["panu"])) == pytest.approx([far / (near + far)])
+
+
+def test_a_few_verbs_with_the_last_sound_outvote_the_majority():
+    stems = ["".join(letters) for letters in product("bdglmn", "aeiou", "bdglmn")]
+    model = fitted(AnalogyInflector, [asking(stem, stem + "d") for stem in stems] + [asking("hop", "hopt")])
+    assert [model.inflect({LEMMA: stem}, PAST) for stem in ("zip", "zog")] == ["zipt", "zogd"]
 
 
 def test_only_the_nearest_rhymes_vote(monkeypatch):
