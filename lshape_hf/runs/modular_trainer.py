@@ -30,6 +30,8 @@ _BROAD_FEATURES, _BROAD_PRICE, _STRENGTH_PRICE = ("edge", "syl", "son", "cons"),
 _FEW_PAIRS, _PROBES, _REPLACED = 200, 200, 0.15
 _NEGLIGIBLE = 0.001
 """As a share of the training pairs."""
+# Attempts differ by chance, so a less likely affix must mend this share of the pairs, and this share of the errors.
+_RIVAL_PAIRS, _RIVAL_ERRORS = 0.01, 0.25
 
 
 class ModularTrainer(Trainer):
@@ -136,10 +138,7 @@ def _probes(inflector: ModularInflector, items: Sequence[Item], random: Random) 
 def affix_candidates(items: Sequence[Item], recipe: ModularRecipe) -> dict[str, list[Affix]]:
     """For each cell, the affixes to start from, the likeliest first."""
     inflector = ModularInflector.untrained(Exposure.of(items), items, recipe.features, **recipe.network_options())
-    return {
-        cell: likely_affixes(inflector, [item for item in items if item.target_cell == cell])
-        for cell in inflector.model.config.cells
-    }
+    return {cell: likely_affixes(inflector, items, cell) for cell in inflector.model.config.cells}
 
 
 def fit_modular(
@@ -154,10 +153,13 @@ def fit_modular(
     for number in range(recipe.attempts):
         set_seed(own_seed := random.getrandbits(32))
         inflector = ModularInflector.untrained(exposure, items, recipe.features, **recipe.network_options())
+        needed = _NEGLIGIBLE
         if recipe.start == "data":
             affixes = best.affixes() if best else {cell: found[0] for cell, found in candidates.items()}
-            if number > 1:  # New constraints alone did not suffice.
+            if number > 1 and best_accuracy < 1 - _RIVAL_PAIRS:  # New constraints alone did not suffice.
                 candidates[weakest] = [*candidates[weakest][1:], candidates[weakest][0]]
+                if affixes[weakest] != candidates[weakest][0]:
+                    needed = max(_RIVAL_PAIRS, _RIVAL_ERRORS * (1 - best_accuracy))
                 affixes[weakest] = candidates[weakest][0]
             set_affixes(inflector, list(affixes.values()))
             seed_constraints(inflector, items, random)
@@ -168,7 +170,7 @@ def fit_modular(
         accuracy, cell = _accuracies(inflector, items)
         attempts.append({"train_accuracy": accuracy})
         logger.info(f"attempt {number + 1} of at most {recipe.attempts}: {accuracy:.1%} of the training pairs")
-        if accuracy > best_accuracy + _NEGLIGIBLE:
+        if accuracy > best_accuracy + needed:
             best, best_accuracy, weakest = inflector, accuracy, cell
         if best_accuracy >= 1 - _NEGLIGIBLE:
             break

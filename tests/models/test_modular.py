@@ -13,7 +13,7 @@ from lshape_hf.models.modular.listing import Listing, fit_listing
 from lshape_hf.models.modular.morphology_modular_lshape import PLACES
 from lshape_hf.models.modular.phonology_modular_lshape import MODIFY, aligned_log_likelihood, blend
 from lshape_hf.models.modular.rules import Rule, run_rules
-from lshape_hf.models.modular.start import set_affixes
+from lshape_hf.models.modular.start import likely_affixes, set_affixes
 from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Source
 
@@ -218,3 +218,20 @@ def test_listing_finds_allomorphs_and_extends_exceptions_with_care():
     listing = fit_listing(items, [item.sources[0].form + "da" for item in items])
     assert [(entry.ending, str(entry.change)) for entry in listing.entries] == [("he", "-e → -ada")]
     assert (listing.form(pair("sohe")), listing.form(pair("se"))) == ("sohada", None)
+
+
+@pytest.mark.parametrize(
+    ("spoken", "affix"),
+    [
+        (lambda stem: re.sub("(?<=[ptks])d", "t", stem + "da"), Affix(("d", "a"), "suffix")),
+        (lambda stem: re.sub("z(?=[ptks])", "s", "uz" + stem), Affix(("u", "z"), "prefix")),
+    ],
+    ids=["suffix", "prefix"],
+)
+def test_the_basic_alternant_is_not_just_the_commonest(spoken, affix):
+    random = Random(0)
+    edges = [random.choice([*"ptksptks", "m", "n", "a", "i"]) for _ in range(150)]
+    stems = [edge + "".join(map(random.choice, ["aiu", "tsdz", "aiu", "tsdz", "aiu"])) + edge for edge in edges]
+    items = [pair(stem, spoken(stem)) for stem in stems]
+    assert sum(edge in "ptks" for edge in edges) > 90
+    assert likely_affixes(network(), items, "V;PST")[0] == affix

@@ -10,10 +10,12 @@ from transformers.dynamic_module_utils import get_class_from_dynamic_module
 
 from lshape_hf import load
 from lshape_hf.models.modular.rules import Rule
+from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.pairs.english import regular_form
 from lshape_hf.paradigms.pairs.tasks import task_parts
 from lshape_hf.reports.cards.examples import example_items
+from lshape_hf.runs import modular_trainer
 from lshape_hf.runs.modular import ModularRun, train_modular
 
 QUICK = ("--steps", 2, "--set", "attempts=1")
@@ -51,6 +53,17 @@ def test_made_up_languages_are_learned_with_their_true_affixes(language, affixes
     printed = lshape("modular", "rules", tmp_path).out
     assert all(affix in printed for affix in affixes)
     assert not load(tmp_path).stores_training_forms
+
+
+@pytest.mark.parametrize(
+    ("accuracies", "is_kept"),
+    [([0.5, 0.5, 0.9], False), ([0.8, 0.8, 0.83], True), ([0.98, 0.98, 0.988], True), ([0.995, 0.995, 1], True)],
+)
+def test_the_likeliest_affix_yields_only_to_a_clearly_better_one(accuracies, is_kept, pairs, tmp_path, monkeypatch):
+    scripted = iter(accuracies)
+    monkeypatch.setattr(modular_trainer, "_accuracies", lambda *_: (next(scripted), "N;PL"))
+    train_modular(ModularRun(files=DataSpec(train=str(pairs)), options={"steps": 1}), tmp_path / "model")
+    assert (load(tmp_path / "model").affixes()["N;PL"] == (("k", "a"), "suffix")) == is_kept
 
 
 def test_english_rules_are_few_and_true_to_the_network(english, lshape):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import torch
 
 from lshape_hf.errors import InputError
+from lshape_hf.models.modular.alternants import counterexamples, neighbour_rates
 from lshape_hf.models.modular.configuration_modular_lshape import EDGE, FIRST_FEATURE, FIRST_SYMBOL_ID, PRESENT, SCALE
 from lshape_hf.models.modular.inflector import Affix, ModularInflector, stem_of
 from lshape_hf.models.modular.phonology_modular_lshape import AFTER, BEFORE, DELETE, MODIFY, THRESHOLD
@@ -15,36 +16,49 @@ from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.phones import Phones, phones
 
 _STRINGS_A_PLACE, _FIRST_SAMPLE, _SHORTLIST, _SAMPLE = 3, 24, 8, 300
+# Against a little under 1 for a change that phonology has to make.
+_COUNTEREXAMPLE = 6.0
 _CERTAIN = 20.0
 # A seeded constraint that matches halfway outweighs faithfulness. A spare one starts without effect.
 _FAITHFULNESS, _SEEDED, _SPARE, _TARGET = 8.0, 20.0, 0.5, 0.3
 
 
-def likely_affixes(inflector: ModularInflector, items: Sequence[Item]) -> list[Affix]:
-    """For one cell's items, affixes in order of how little they leave for phonology to do."""
-    items = Random(0).sample(list(items), min(len(items), _SAMPLE))
+def likely_affixes(inflector: ModularInflector, training: Sequence[Item], cell: str) -> list[Affix]:
+    """A cell's affixes in order of how little they leave for phonology to do, with the basic alternant first."""
+    items = [item for item in training if item.target_cell == cell]
+    items = Random(0).sample(items, min(len(items), _SAMPLE))
     morphology, longest = inflector.model.morphology, inflector.model.config.max_affix_length
     pairs = [(stem_of(item), phones(item.targets[0])) for item in items]
     starts, ends = morphology.spans(inflector.model.table[inflector.encode([stem for stem, _ in pairs])])
+    cuts: dict[str, list[tuple[Phones, Phones, Phones]]] = {}
     # By what they give, so that of two places that never differ here the plainer stays.
     candidates: dict[tuple[Phones, ...], Affix] = {}
     for place, place_starts, place_ends in zip(morphology.places, starts.T.tolist(), ends.T.tolist(), strict=True):
-        cuts = [
+        words = cuts[place.name] = [
             (stem[: start - 1], stem[end - 1 :], target)
             for (stem, target), start, end in zip(pairs, place_starts, place_ends, strict=True)
         ]
-        added = Counter(target[len(head) : max(0, len(target) - len(tail))] for head, tail, target in cuts)
+        added = Counter(target[len(head) : max(0, len(target) - len(tail))] for head, tail, target in words)
         for string, _ in added.most_common(_STRINGS_A_PLACE):
-            candidates.setdefault(tuple(head + string + tail for head, tail, _ in cuts), Affix(string, place.name))
+            candidates.setdefault(tuple(head + string + tail for head, tail, _ in words), Affix(string, place.name))
 
-    def cost(affixed: tuple[Phones, ...], words: int) -> float:
-        edits = [inflector.align(form, target)[0] for form, (_, target) in zip(affixed[:words], pairs, strict=False)]
-        return sum(edits) / len(edits) + 0.01 * len(candidates[affixed].string)
+    def cost(affix: Affix, words: int = _SAMPLE) -> float:
+        edits = [
+            inflector.align(head + affix.string + tail, target)[0] for head, tail, target in cuts[affix.place][:words]
+        ]
+        return sum(edits) / len(edits) + 0.01 * len(affix.string)
 
-    shortlist = sorted(candidates, key=lambda affixed: cost(affixed, _FIRST_SAMPLE))[:_SHORTLIST]
-    ranked = [candidates[affixed] for affixed in sorted(shortlist, key=lambda affixed: cost(affixed, _SAMPLE))]
+    ranked = sorted(sorted(candidates.values(), key=lambda affix: cost(affix, _FIRST_SAMPLE))[:_SHORTLIST], key=cost)
+    rates = neighbour_rates([phones(item.targets[0]) for item in training])
+
+    def doubt(affix: Affix) -> float:
+        return cost(affix) + _COUNTEREXAMPLE * counterexamples(affix.string, cuts[affix.place], inflector.align, rates)
+
+    first = ranked[0]
+    basic = min((a for a in ranked if a.place == first.place and len(a.string) == len(first.string)), key=doubt)
+    ranked.sort(key=lambda affix: affix != basic)
     if (needed := len(ranked[0].string)) > longest:
-        cause = f"the affix of {items[0].target_cell} has {needed} phones, and the limit is {longest}"
+        cause = f"the affix of {cell} has {needed} phones, and the limit is {longest}"
         raise InputError(f"{cause}; pass --set affix_length={needed}", items[0].where)
     return [affix for affix in ranked if len(affix.string) <= longest]
 
