@@ -22,6 +22,7 @@ _MODIFIERS = ("Lm", "Sk")
 # Marks that PanPhon does not know, and the feature that each adds. U+0348 is Korean's tenseness.
 _MARKS = {"ˈ": "stress", "ˌ": "secondary", "\u0348": "cg"}
 _OTHER_FEATURES = ("stress", "secondary")
+_TYPED_FOR = {":": "ː", "'": "ˈ", "’": "ʼ", "?": "ʔ", "!": "ǃ"}
 # Spellings that it lacks, symbols that it confuses, and classes that it draws unusually.
 OVERRIDES = {
     "g": "ɡ",
@@ -69,11 +70,15 @@ def _panphon() -> tuple[list[str], dict[str, Bundle]]:
     return names, table
 
 
+def _known(symbol: str) -> Bundle | None:
+    return _panphon()[1].get(unicodedata.normalize("NFD", symbol))
+
+
 def _described(description: str) -> Bundle | None:
     """The features of `ə +cor -back`: those of a PanPhon symbol, if one leads, with the changes that follow."""
     words, bundle = description.split(), frozenset[str]()
     if words and words[0][0] not in "+-":
-        if (base := _panphon()[1].get(unicodedata.normalize("NFD", words.pop(0)))) is None:
+        if (base := _known(words.pop(0))) is None:
             return None
         bundle = base
     if not all(word[0] in "+-" and word[1:].isidentifier() for word in words):
@@ -90,14 +95,16 @@ def bundle_of(phone: str, overrides: Mapping[str, str]) -> Bundle | None:
         if mark in phone:
             rest = bundle_of(phone.replace(mark, ""), overrides)
             return None if rest is None else rest | {feature}
-    known = _panphon()[1]
-    bundle = known.get(unicodedata.normalize("NFD", phone))
-    base = phone[:1]
-    if base not in table or (plain := _described(table[base])) is None:
-        return bundle
-    if bundle is None or base not in known:  # gʷ is read as ɡʷ.
-        return known.get(unicodedata.normalize("NFD", table[base] + phone[1:]))
-    return (bundle | (plain - known[base])) - (known[base] - plain)  # aː follows the override of a.
+    if _TIES[1] in phone:  # PanPhon knows only the tie above.
+        return bundle_of(phone.replace(*reversed(_TIES)), overrides)
+    base = max((symbol for symbol in table if phone.startswith(symbol)), key=len, default=None)
+    if base is None or (plain := _described(table[base])) is None:
+        return _known(phone)
+    # The modifiers do to an overridden symbol what they do in PanPhon to it, or to the one it is described by.
+    for host in base, table[base].split()[0]:
+        if (bare := _known(host)) is not None and (marked := _known(host + phone[len(base) :])) is not None:
+            return (marked | (plain - bare)) - (bare - plain)
+    return _known(phone)
 
 
 def read_overrides(path: str) -> dict[str, str]:
@@ -114,7 +121,13 @@ def read_overrides(path: str) -> dict[str, str]:
 
 
 def no_features(phone: str, form: str) -> str:
-    return f"the symbol {describe_symbol(phone)} of {form!r} has no features; write IPA, or train with --features"
+    if phone[0] in _TYPED_FOR:
+        advice = f"write {describe_symbol(_TYPED_FOR[phone[0]])}"
+    elif unicodedata.category(phone[0])[0] in "PZ":
+        advice = "write the phones alone, without spaces, brackets or boundaries"
+    else:
+        advice = "write IPA"
+    return f"the symbol {describe_symbol(phone)} of {form!r} has no features; {advice}, or train with --features"
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,28 @@ def test_ties_modifiers_and_stress_stay_with_their_letter():
         ("a", "ˈaː", {"stress", "long"}),
         ("ɾ", "r", {"cont"}),
         ("k", "g", {"voi"}),
+        ("t͡s", "d͜z", {"voi"}),
+        ("ɚ", "ɚː", {"long"}),
+        ("t͡ʃ", "ʧʰ", {"sg"}),
     ],
 )
 def test_minimal_pairs_differ_as_in_a_textbook(plain, marked, difference):
     assert bundle_of(marked, {}) == bundle_of(plain, {}) | difference
+
+
+@pytest.mark.parametrize(("symbol", "features"), [("N", "n -cor +placeless"), ("š", "ʃ"), ("t͡s", "t͡s +odd")])
+def test_a_modifier_works_on_a_symbol_of_the_user(symbol, features):
+    overrides = {symbol: features}
+    assert bundle_of(f"{symbol}ː", overrides) == bundle_of(symbol, overrides) | {"long"}
+
+
+@pytest.mark.parametrize(
+    ("form", "advice"),
+    [("p a t", "without spaces"), ("/pat/", "brackets"), ("pa.ta", "boundaries"), ("pa:t", "write 'ː'"), ("Pa", "IPA")],
+)
+def test_a_refusal_says_what_to_write(form, advice):
+    with pytest.raises(InputError, match=f"has no features; .*{advice}"):
+        inventory(form)
 
 
 def test_phones_that_panphon_confuses_are_kept_apart():
