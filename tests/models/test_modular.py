@@ -178,6 +178,24 @@ def test_malformed_rules_are_refused(text):
         Rule.parse(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[-son] → [-voice] / _ #", "did you mean 'voi'"),
+        ("∅ → V / s _", r"'V' \(U\+0056\) of 'V' has no features"),
+        ("∅ → i / st _", "'st' is not one phone"),
+    ],
+)
+def test_a_rule_that_could_never_apply_as_meant_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        faithful("d").rule_agreement([pair("ast")], [Rule.parse(text)])
+
+
+def test_rules_run_on_phones_that_the_model_never_saw():
+    rules = [*map(Rule.parse, ["k → x / _ #", "[-son +cont] → [+voi] / _ #", "ɣ → ∅ / e _"])]
+    assert ["".join(steps[-1]) for steps in network().by_rules([tuple("ak"), tuple("ek")], rules)] == ["aɣ", "e"]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_induced_rules_generalise_a_bleeding_order(seed):
     def spoken(word):

@@ -120,7 +120,12 @@ def test_the_checkpoint_works_through_transformers_and_with_its_own_code(english
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 2}, "needs a newer"), ({"rules": ["?"]}, "is damaged"), ({"listing": [{}]}, "is damaged")],
+    [
+        ({"format": 2}, "needs a newer"),
+        ({"rules": ["?"]}, "is damaged"),
+        ({"rules": ["[+voiced] → ∅"]}, "is damaged"),
+        ({"listing": [{}]}, "is damaged"),
+    ],
 )
 def test_a_faulty_checkpoint_is_refused(change, message, english, lshape, tmp_path):
     path = shutil.copytree(english[0], tmp_path / "model") / "config.json"

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import torch
 
-from lshape_hf.errors import InputError
+from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.models.lines import padded
 from lshape_hf.models.modular import ModularConfig, ModularForInflection
 from lshape_hf.models.modular.configuration_modular_lshape import END_ID, FIRST_SYMBOL_ID, START_ID
 from lshape_hf.models.modular.edits import Aligner
 from lshape_hf.models.modular.listing import Listing
 from lshape_hf.models.modular.modeling_modular_lshape import ModularOutput, closeness
-from lshape_hf.models.modular.rules import Rule, run_rules
+from lshape_hf.models.modular.rules import BOUNDARY, NOTHING, Rule, run_rules
 from lshape_hf.models.neural import load_network, quiet_progress
 from lshape_hf.paradigms.forms import describe_symbol, join_segments
 from lshape_hf.paradigms.inflector import Exposure, Hypothesis, Inflector
@@ -133,9 +133,7 @@ class ModularInflector(Inflector):
             new = {*stem, *(targets[index] if targets else ())}.difference(self.ids)
             groups[tuple(sorted(new)), len(stem) // 4].append(index)
         for (new_phones, _), members in groups.items():
-            for phone in new_phones:
-                if obstacle := self.form_obstacle(phone):
-                    raise InputError(obstacle)
+            self._require_features(new_phones)
             for start in range(0, len(members), _BATCH):
                 indices = members[start : start + _BATCH]
                 batch = self.inputs([items[i] for i in indices], targets and [targets[i] for i in indices], new_phones)
@@ -174,10 +172,27 @@ class ModularInflector(Inflector):
     def rules(self) -> list[Rule]:
         return [*map(Rule.parse, self.model.config.rules or ())]
 
+    def _phones_of(self, rules: Sequence[Rule]) -> list[str]:
+        """Those that the rules name. A misspelt feature is refused, as it would silently count as minus."""
+        terms, features = [term for rule in rules for term in rule.terms()], self.model.config.features
+        for name in (feature[1:] for term in terms if not isinstance(term, str) for feature in term):
+            if name not in features:
+                raise unknown_name("feature", name, features)
+        return [term for term in terms if isinstance(term, str) and term not in (BOUNDARY, NOTHING)]
+
+    def _require_features(self, symbols: Iterable[str]) -> None:
+        for phone in sorted(set(symbols).difference(self.ids)):
+            if phones(phone) != (phone,):
+                raise InputError(f"{phone!r} is not one phone; put spaces between phones")
+            if obstacle := self.form_obstacle(phone):
+                raise InputError(obstacle)
+
     def by_rules(self, affixed: Sequence[Phones], rules: Sequence[Rule] | None = None) -> list[list[Phones]]:
         """Each affixed form, and what each rule in turn makes of it. The network's phonology has no part in it."""
         rules = self.rules() if rules is None else rules
-        own = {phone: self.bundles[phone] for phone in self.ids}
+        named = self._phones_of(rules)
+        self._require_features({phone for word in affixed for phone in word}.union(named))
+        own = {phone: self.bundles[phone] for phone in (*self.ids, *named)}
         return [run_rules(rules, word, own | {phone: self.bundles[phone] for phone in word}) for word in affixed]
 
     def rule_agreement(self, items: Sequence[Item], rules: Sequence[Rule] | None = None) -> float:
@@ -222,7 +237,7 @@ class ModularInflector(Inflector):
         model = load_network(ModularForInflection, folder)
         try:
             inflector = cls(model, exposure)
-            inflector.rules()
+            inflector.by_rules([])
         except ValueError as error:
             raise InputError(f"is damaged ({str(error).splitlines()[0]})", folder / "config.json") from error
         return inflector

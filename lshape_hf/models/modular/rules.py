@@ -1,6 +1,7 @@
 """Ordered rewrite rules, `A → B / C _ D`, as text and as something that runs."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Self
 
@@ -52,7 +53,7 @@ class Rule(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Self:
         """The inverse of `str`."""
-        parts = _RULE.fullmatch(" ".join(text.split()))
+        parts = _RULE.fullmatch(" ".join(unicodedata.normalize("NFC", text).split()))
         found = [_TERM.findall(part or "") for part in parts.groups()] if parts else [[], []]
         terms = [tuple(tuple(term[1:-1].split()) if term[0] == "[" else term for term in part) for part in found]
         features = [feature for part in terms for term in part if not isinstance(term, str) for feature in term]
@@ -61,6 +62,9 @@ class Rule(NamedTuple):
         if terms[0] == (NOTHING,) and not isinstance(terms[1][0], str):
             raise InputError(f"{text!r} should insert a phone, not features")
         return cls(terms[0][0], terms[1][0], terms[2], terms[3])
+
+    def terms(self) -> tuple[Term, ...]:
+        return (self.focus, self.change, *self.left, *self.right)
 
     def apply(self, word: Phones, bundles: Mapping[str, Bundle]) -> Phones:
         """At all places at once, each judged in the word as it was."""
