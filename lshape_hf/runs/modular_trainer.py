@@ -12,6 +12,7 @@ from typing import Any
 import torch
 from transformers import PrinterCallback, Trainer, TrainingArguments, set_seed
 
+from lshape_hf.errors import InputError
 from lshape_hf.models.modular.induction import induce_rules
 from lshape_hf.models.modular.inflector import Affix, ModularInflector, stem_of
 from lshape_hf.models.modular.listing import fit_listing
@@ -85,7 +86,10 @@ class ModularTrainer(Trainer):
         # The logarithm makes one firm demand cheaper than several weak ones.
         demands = (self.prices * phonology.demands().log1p()).sum()
         strengths = _STRENGTH_PRICE * phonology.strength.abs().sum()
-        return model(**inputs).loss + self.sparsity * (demands + strengths)
+        loss = model(**inputs).loss + self.sparsity * (demands + strengths)
+        if not loss.isfinite():
+            raise InputError(f"training diverged at step {self.state.global_step + 1}; --set a lower learning_rate")
+        return loss
 
     def floating_point_ops(self, inputs: dict[str, Any]) -> int:
         return 0  # Counting them would take a noticeable part of a step.

@@ -190,3 +190,10 @@ def test_two_sources_are_refused(lshape, tmp_path):
     rows = (f"{stem}o\t1SG.IND\t{stem}es\t2SG.IND\t3SG.IND\t{stem}e\n" for stem in ("kom", "beb", "met"))
     path.write_text("source1\ttag1\tsource2\ttag2\ttarget_tag\ttarget\n" + "".join(rows))
     assert "takes one source form, not 2" in lshape("modular", "train", "--train", path, "--out", tmp_path / "m").err
+
+
+def test_divergence_is_reported(pairs, lshape, tmp_path):
+    options = "--preset", "paper", "--set", "learning_rate=1000"
+    outcome = lshape("modular", "train", "--train", pairs, "--out", tmp_path / "model", *options)
+    assert outcome.status == 2
+    assert "diverged" in outcome.err

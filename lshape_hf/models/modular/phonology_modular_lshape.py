@@ -84,7 +84,7 @@ def blend(proposal: Proposal, sharpness: Tensor) -> Tensor:
     vectors = _in_slots(form + gates[..., MODIFY:] * (proposal.modified - form), proposal.inserted)
     mass = _in_slots(1 - gates[..., DELETE], gates[..., BEFORE:MODIFY])
     ends = mass.cumsum(1)
-    columns = torch.arange(int(ends.max().ceil()) + 1, device=form.device)
+    columns = torch.arange(int(ends.nan_to_num().max().ceil()) + 1, device=form.device)
     attention = (-sharpness * ((ends - mass)[..., None] - columns).square()).clamp(min=-30).softmax(2)
     return (mass[..., None] * attention).mT @ vectors
 
