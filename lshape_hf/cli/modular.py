@@ -1,7 +1,6 @@
 """`lshape modular`."""
 
 import json
-import logging
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +13,6 @@ from lshape_hf.errors import InputError
 from lshape_hf.files import refuse_existing
 
 app = typer.Typer(help="Wilson's network, which learns affixes and rules that you can read.", no_args_is_help=True)
-logger = logging.getLogger(__name__)
 
 Task = Annotated[
     str | None,
@@ -90,7 +88,7 @@ def rules(
     from lshape_hf.paradigms.item_files import read_items
     from lshape_hf.reports import modular_text
     from lshape_hf.reports.modular_figure import write_constraints
-    from lshape_hf.runs.modular import example_file
+    from lshape_hf.runs.modular import run_examples
 
     inflector = load(model)
     if not isinstance(inflector, ModularInflector):
@@ -99,13 +97,8 @@ def rules(
         result = modular_text.derivations_of(inflector, word)
         text = modular_text.format_derivations(result)
     else:
-        path = file or example_file(Path(model))
-        items = read_items(path) if path else []
-        if file:
-            inflector.require_readable(items)
-        elif path:
-            logger.info(f"examples and agreement are from {path}")
-            items = [item for item, obstacle in zip(items, inflector.obstacles(items), strict=True) if not obstacle]
+        items = read_items(file) if file else run_examples(Path(model), inflector)
+        inflector.require_readable(items)
         result = modular_text.grammar_of(inflector, items)
         text = modular_text.format_grammar(result)
     if picture:

@@ -11,6 +11,7 @@ from lshape_hf.errors import InputError
 from lshape_hf.files import read_json
 from lshape_hf.models.modular.inflector import ModularInflector
 from lshape_hf.paradigms.data import DataSpec, parts_digest, training_parts
+from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.items import Item, Parts
 from lshape_hf.paradigms.pairs.tasks import task_parts
 from lshape_hf.paradigms.phones import Inventory
@@ -95,9 +96,17 @@ def train_modular(run: ModularRun, out: Path, overwrite: bool = False) -> dict[s
     return fill_folder(out, record, overwrite, fit, test)
 
 
-def example_file(folder: Path) -> Path | None:
+def run_examples(folder: Path, inflector: ModularInflector) -> list[Item]:
     """The items that a training folder offers as examples: its test items, or else the file it was trained on."""
     paths = [folder / run_folder.PREDICTIONS]
     if (folder / run_folder.RECORD).is_file():
         paths.append(Path(read_json(folder / run_folder.RECORD).get("data", {}).get("train") or ""))
-    return next(filter(Path.is_file, paths), None)
+    for path in filter(Path.is_file, paths):
+        try:
+            items = read_items(path)
+        except InputError as error:  # The user did not ask for this file, and may have reused its name.
+            logger.warning(f"no examples from {error}")
+            continue
+        logger.info(f"examples and agreement are from {path}")
+        return [item for item, obstacle in zip(items, inflector.obstacles(items), strict=True) if not obstacle]
+    return []

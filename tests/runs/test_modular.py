@@ -197,3 +197,13 @@ def test_divergence_is_reported(pairs, lshape, tmp_path):
     outcome = lshape("modular", "train", "--train", pairs, "--out", tmp_path / "model", *options)
     assert outcome.status == 2
     assert "diverged" in outcome.err
+
+
+def test_rules_print_though_the_training_file_has_changed(pairs, lshape, tmp_path):
+    lshape("modular", "train", "--train", pairs, "--out", tmp_path / "model", *QUICK)
+    pairs.write_text("notes\n")
+    outcome = lshape("modular", "rules", tmp_path / "model")
+    assert outcome.status == 0
+    assert "-ka  (suffix)" in outcome.out
+    assert "no examples from" in outcome.err
+    assert lshape("modular", "rules", tmp_path / "model", pairs).status == 2
