@@ -1,6 +1,7 @@
 """`lshape modular`."""
 
 import json
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,6 +9,7 @@ import typer
 
 from lshape_hf.cli.options import Json, Overwrite, data_options
 from lshape_hf.cli.predict import Model
+from lshape_hf.cli.push import Public, PushToHub, WithTrainingForms, pushed_afterwards
 from lshape_hf.cli.train import assignments
 from lshape_hf.errors import InputError
 from lshape_hf.files import refuse_existing
@@ -39,6 +41,9 @@ def train(
     features: Annotated[
         str | None, typer.Option(help="A table of `symbol` and `features` that overrides PanPhon.", metavar="FILE")
     ] = None,
+    push_to_hub: PushToHub = None,
+    public: Public = False,
+    with_training_forms: WithTrainingForms = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
@@ -54,18 +59,19 @@ def train(
     given = {"steps": steps, "allomorphy": allomorphy or None, "features": features and read_overrides(features)}
     options |= {name: value for name, value in given.items() if value is not None}
     run = ModularRun(task or "english", size or "regular", data if data.train else None, preset, seed, options)
-    metrics = train_modular(run, out, overwrite)
-    if as_json:
-        print(json.dumps(metrics, indent=2, ensure_ascii=False))
-        return
-    titles = {
-        "train_accuracy": "training accuracy (%)",
-        "accuracy": "test accuracy (%)",
-        **({"network_accuracy": "  without the listed forms"} if allomorphy else {}),
-        "rule_agreement": "rules agree with the network (%)",
-    }
-    print(text_table([[title, percent(metrics[key])] for key, title in titles.items() if key in metrics]))
-    print(f"\nModel: {out}\nRead it with: lshape modular rules {out}")
+    with pushed_afterwards(out, push_to_hub, public, with_training_forms):
+        metrics = train_modular(run, out, overwrite)
+        if as_json:
+            print(json.dumps(metrics, indent=2, ensure_ascii=False))
+            return
+        titles = {
+            "train_accuracy": "training accuracy (%)",
+            "accuracy": "test accuracy (%)",
+            **({"network_accuracy": "  without the listed forms"} if run.recipe().allomorphy else {}),
+            "rule_agreement": "rules agree with the network (%)",
+        }
+        print(text_table([[title, percent(metrics[key])] for key, title in titles.items() if key in metrics]))
+        print(f"\nModel: {out}\nRead it with: lshape modular rules {shlex.quote(str(out))}")
 
 
 @app.command()

@@ -16,7 +16,7 @@ from lshape_hf.paradigms.items import Item, Parts
 from lshape_hf.paradigms.pairs.tasks import task_parts
 from lshape_hf.paradigms.phones import Inventory
 from lshape_hf.runs import folder as run_folder
-from lshape_hf.runs.modular_recipe import resolve_modular_recipe
+from lshape_hf.runs.modular_recipe import ModularRecipe, resolve_modular_recipe
 from lshape_hf.runs.modular_trainer import affix_candidates, fit_modular
 from lshape_hf.runs.prediction import with_predictions
 from lshape_hf.runs.training import fill_folder, score_test_items, versions
@@ -35,6 +35,9 @@ class ModularRun:
     seed: int = 0
     """Decides a built-in task's split as well as training."""
     options: Mapping[str, Any] = field(default_factory=dict)
+
+    def recipe(self) -> ModularRecipe:
+        return resolve_modular_recipe(self.preset, self.options)
 
     def parts(self) -> Parts:
         """Nothing is chosen on dev items, so none of the user's pairs is held out."""
@@ -65,7 +68,7 @@ def _network_metrics(inflector: ModularInflector, test: list[Item]) -> dict[str,
 
 def train_modular(run: ModularRun, out: Path, overwrite: bool = False) -> dict[str, Any]:
     """Do the run, unless the folder already holds it, and return its metrics."""
-    recipe, parts = resolve_modular_recipe(run.preset, run.options), run.parts()
+    recipe, parts = run.recipe(), run.parts()
     _require_one_base(parts.train)
     for phone, twin in Inventory.of(parts.train, recipe.features).twins.items():
         logger.info(f"{twin} and {phone} have the same features, so {phone} is marked +is_{phone}; see --features")

@@ -142,6 +142,31 @@ def test_a_pushed_model_needs_consent_for_its_listing_and_works_from_the_hub(eng
     assert "∅ → ə" in lshape("modular", "rules", "ana/modular").out
 
 
+@pytest.mark.parametrize("options", [(), ("--json",)])
+def test_train_pushes_after_scoring(options, pairs, lshape, hub, run_card, tmp_path):
+    command = "modular", "train", "--train", pairs, "--out", tmp_path / "model", *QUICK, *options
+    assert lshape(*command, "--push-to-hub", "ana/plural").status == 0
+    assert hub.repos["model", "ana/plural"].private
+    assert run_card(hub.files("ana/plural")["README.md"])
+    assert load("ana/plural").inflect({"LEMMA": "sap"}, "N;PL") == "sapka"
+
+
+def test_train_checks_the_hub_first_and_keeps_a_listing_back(pairs, lshape, hub, tmp_path, monkeypatch):
+    pairs.write_text(pairs.read_text() + "mus\tmis\tN;PL\n")
+    command = "modular", "train", "--train", pairs, "--test", pairs, "--out", tmp_path / "model", *QUICK
+    command += "--set", "allomorphy=true", "--push-to-hub", "ana/listed"
+    with monkeypatch.context() as patch:
+        patch.delenv("HF_TOKEN")
+        assert "there is no Hub token" in lshape(*command).err
+    assert not (tmp_path / "model").exists()
+    outcome = lshape(*command)
+    assert "without the listed forms" in outcome.out
+    assert "--with-training-forms" in outcome.err
+    assert not hub.repos
+    assert lshape(*command, "--with-training-forms", "--public").status == 0
+    assert not hub.repos["model", "ana/listed"].private
+
+
 def test_the_published_model_learns_a_prefix_by_gradient_alone(tmp_path):
     train_modular(ModularRun("prefix", "minimal", preset="paper", options={"steps": 120}), tmp_path)
     inflector = load(tmp_path)
