@@ -27,10 +27,12 @@ TABLE = Path(__file__).with_suffix(".csv")
 KEY = ["learner", "task", "size", "seed"]
 LANGUAGES = ("english", "korean")
 COPY_STEPS = 600
+# On 34 pairs the published 15 epochs are only 30 updates.
+PAPER_OPTIONS = {"paper": {}, "paper-120": {"epochs": 120}}
 PLAN = {
-    "modular": [*product(range(10), LANGUAGES, SIZES), *product(range(3), made_up.LANGUAGES, ["regular"])],
+    "modular": [*product(range(10), LANGUAGES, SIZES), *product(range(10), made_up.LANGUAGES, ["regular"])],
     "analogy": [*product(range(10), LANGUAGES, SIZES)],
-    "paper": [*product(range(3), LANGUAGES, ["minimal"])],
+    **{learner: [*product(range(10), LANGUAGES, ["minimal"])] for learner in PAPER_OPTIONS},
     "copy": [*product(range(10), LANGUAGES, SIZES)],
 }
 
@@ -46,8 +48,9 @@ def baseline(learner: str, task: str, size: str, seed: int, folder: Path) -> lis
 
 def modular(learner: str, task: str, size: str, seed: int, folder: Path) -> list[dict[str, Any]]:
     """The listing is added to a finished network, so one run of All gives the figures with it and without."""
-    preset = "paper" if learner == "paper" else "default"
-    run = ModularRun(task, size, preset=preset, seed=seed, options={"allomorphy": size == "all"})
+    preset = "paper" if learner in PAPER_OPTIONS else "default"
+    options = {"allomorphy": size == "all", **PAPER_OPTIONS.get(learner, {})}
+    run = ModularRun(task, size, preset=preset, seed=seed, options=options)
     parts, started = run.parts(), time.process_time()
     metrics = train_modular(run, folder)
     seconds, model = time.process_time() - started, load(folder)
