@@ -96,7 +96,7 @@ def bundle_of(phone: str, overrides: Mapping[str, str]) -> Bundle | None:
             rest = bundle_of(phone.replace(mark, ""), overrides)
             return None if rest is None else rest | {feature}
     if _TIES[1] in phone:  # PanPhon knows only the tie above.
-        return bundle_of(phone.replace(*reversed(_TIES)), overrides)
+        return bundle_of(phone.replace(_TIES[1], _TIES[0]), overrides)
     base = max((symbol for symbol in table if phone.startswith(symbol)), key=len, default=None)
     if base is None or (plain := _described(table[base])) is None:
         return _known(phone)
