@@ -1,7 +1,7 @@
 """`lshape modular`."""
 
 import json
-import logging
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,12 +9,12 @@ import typer
 
 from lshape_hf.cli.options import Json, Overwrite, data_options
 from lshape_hf.cli.predict import Model
+from lshape_hf.cli.push import Public, PushToHub, WithTrainingForms, pushed_afterwards
 from lshape_hf.cli.train import assignments
 from lshape_hf.errors import InputError
 from lshape_hf.files import refuse_existing
 
 app = typer.Typer(help="Wilson's network, which learns affixes and rules that you can read.", no_args_is_help=True)
-logger = logging.getLogger(__name__)
 
 Task = Annotated[
     str | None,
@@ -41,6 +41,9 @@ def train(
     features: Annotated[
         str | None, typer.Option(help="A table of `symbol` and `features` that overrides PanPhon.", metavar="FILE")
     ] = None,
+    push_to_hub: PushToHub = None,
+    public: Public = False,
+    with_training_forms: WithTrainingForms = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
@@ -56,18 +59,19 @@ def train(
     given = {"steps": steps, "allomorphy": allomorphy or None, "features": features and read_overrides(features)}
     options |= {name: value for name, value in given.items() if value is not None}
     run = ModularRun(task or "english", size or "regular", data if data.train else None, preset, seed, options)
-    metrics = train_modular(run, out, overwrite)
-    if as_json:
-        print(json.dumps(metrics, indent=2, ensure_ascii=False))
-        return
-    titles = {
-        "train_accuracy": "training accuracy (%)",
-        "accuracy": "test accuracy (%)",
-        **({"network_accuracy": "  without the listed forms"} if allomorphy else {}),
-        "rule_agreement": "rules agree with the network (%)",
-    }
-    print(text_table([[title, percent(metrics[key])] for key, title in titles.items() if key in metrics]))
-    print(f"\nModel: {out}\nRead it with: lshape modular rules {out}")
+    with pushed_afterwards(out, push_to_hub, public, with_training_forms):
+        metrics = train_modular(run, out, overwrite)
+        if as_json:
+            print(json.dumps(metrics, indent=2, ensure_ascii=False))
+            return
+        titles = {
+            "train_accuracy": "training accuracy (%)",
+            "accuracy": "test accuracy (%)",
+            **({"network_accuracy": "  without the listed forms"} if run.recipe().allomorphy else {}),
+            "rule_agreement": "rules agree with the network (%)",
+        }
+        print(text_table([[title, percent(metrics[key])] for key, title in titles.items() if key in metrics]))
+        print(f"\nModel: {out}\nRead it with: lshape modular rules {shlex.quote(str(out))}")
 
 
 @app.command()
@@ -90,7 +94,7 @@ def rules(
     from lshape_hf.paradigms.item_files import read_items
     from lshape_hf.reports import modular_text
     from lshape_hf.reports.modular_figure import write_constraints
-    from lshape_hf.runs.modular import example_file
+    from lshape_hf.runs.modular import run_examples
 
     inflector = load(model)
     if not isinstance(inflector, ModularInflector):
@@ -99,13 +103,8 @@ def rules(
         result = modular_text.derivations_of(inflector, word)
         text = modular_text.format_derivations(result)
     else:
-        path = file or example_file(Path(model))
-        items = read_items(path) if path else []
-        if file:
-            inflector.require_readable(items)
-        elif path:
-            logger.info(f"examples and agreement are from {path}")
-            items = [item for item, obstacle in zip(items, inflector.obstacles(items), strict=True) if not obstacle]
+        items = read_items(file) if file else run_examples(Path(model), inflector)
+        inflector.require_readable(items)
         result = modular_text.grammar_of(inflector, items)
         text = modular_text.format_grammar(result)
     if picture:

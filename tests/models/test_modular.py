@@ -13,7 +13,7 @@ from lshape_hf.models.modular.listing import Listing, fit_listing
 from lshape_hf.models.modular.morphology_modular_lshape import PLACES
 from lshape_hf.models.modular.phonology_modular_lshape import MODIFY, aligned_log_likelihood, blend
 from lshape_hf.models.modular.rules import Rule, run_rules
-from lshape_hf.models.modular.start import set_affixes
+from lshape_hf.models.modular.start import likely_affixes, set_affixes
 from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Source
 
@@ -178,6 +178,24 @@ def test_malformed_rules_are_refused(text):
         Rule.parse(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[-son] → [-voice] / _ #", "did you mean 'voi'"),
+        ("∅ → V / s _", r"'V' \(U\+0056\) of 'V' has no features"),
+        ("∅ → i / st _", "'st' is not one phone"),
+    ],
+)
+def test_a_rule_that_could_never_apply_as_meant_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        faithful("d").rule_agreement([pair("ast")], [Rule.parse(text)])
+
+
+def test_rules_run_on_phones_that_the_model_never_saw():
+    rules = [*map(Rule.parse, ["k → x / _ #", "[-son +cont] → [+voi] / _ #", "ɣ → ∅ / e _"])]
+    assert ["".join(steps[-1]) for steps in network().by_rules([tuple("ak"), tuple("ek")], rules)] == ["aɣ", "e"]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_induced_rules_generalise_a_bleeding_order(seed):
     def spoken(word):
@@ -218,3 +236,20 @@ def test_listing_finds_allomorphs_and_extends_exceptions_with_care():
     listing = fit_listing(items, [item.sources[0].form + "da" for item in items])
     assert [(entry.ending, str(entry.change)) for entry in listing.entries] == [("he", "-e → -ada")]
     assert (listing.form(pair("sohe")), listing.form(pair("se"))) == ("sohada", None)
+
+
+@pytest.mark.parametrize(
+    ("spoken", "affix"),
+    [
+        (lambda stem: re.sub("(?<=[ptks])d", "t", stem + "da"), Affix(("d", "a"), "suffix")),
+        (lambda stem: re.sub("z(?=[ptks])", "s", "uz" + stem), Affix(("u", "z"), "prefix")),
+    ],
+    ids=["suffix", "prefix"],
+)
+def test_the_basic_alternant_is_not_just_the_commonest(spoken, affix):
+    random = Random(0)
+    edges = [random.choice([*"ptksptks", "m", "n", "a", "i"]) for _ in range(150)]
+    stems = [edge + "".join(map(random.choice, ["aiu", "tsdz", "aiu", "tsdz", "aiu"])) + edge for edge in edges]
+    items = [pair(stem, spoken(stem)) for stem in stems]
+    assert sum(edge in "ptks" for edge in edges) > 90
+    assert likely_affixes(network(), items, "V;PST")[0] == affix

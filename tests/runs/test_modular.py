@@ -10,10 +10,12 @@ from transformers.dynamic_module_utils import get_class_from_dynamic_module
 
 from lshape_hf import load
 from lshape_hf.models.modular.rules import Rule
+from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.pairs.english import regular_form
 from lshape_hf.paradigms.pairs.tasks import task_parts
 from lshape_hf.reports.cards.examples import example_items
+from lshape_hf.runs import modular_trainer
 from lshape_hf.runs.modular import ModularRun, train_modular
 
 QUICK = ("--steps", 2, "--set", "attempts=1")
@@ -51,6 +53,17 @@ def test_made_up_languages_are_learned_with_their_true_affixes(language, affixes
     printed = lshape("modular", "rules", tmp_path).out
     assert all(affix in printed for affix in affixes)
     assert not load(tmp_path).stores_training_forms
+
+
+@pytest.mark.parametrize(
+    ("accuracies", "is_kept"),
+    [([0.5, 0.5, 0.9], False), ([0.8, 0.8, 0.83], True), ([0.98, 0.98, 0.988], True), ([0.995, 0.995, 1], True)],
+)
+def test_the_likeliest_affix_yields_only_to_a_clearly_better_one(accuracies, is_kept, pairs, tmp_path, monkeypatch):
+    scripted = iter(accuracies)
+    monkeypatch.setattr(modular_trainer, "_accuracies", lambda *_: (next(scripted), "N;PL"))
+    train_modular(ModularRun(files=DataSpec(train=str(pairs)), options={"steps": 1}), tmp_path / "model")
+    assert (load(tmp_path / "model").affixes()["N;PL"] == (("k", "a"), "suffix")) == is_kept
 
 
 def test_english_rules_are_few_and_true_to_the_network(english, lshape):
@@ -107,7 +120,12 @@ def test_the_checkpoint_works_through_transformers_and_with_its_own_code(english
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 2}, "needs a newer"), ({"rules": ["?"]}, "is damaged"), ({"listing": [{}]}, "is damaged")],
+    [
+        ({"format": 2}, "needs a newer"),
+        ({"rules": ["?"]}, "is damaged"),
+        ({"rules": ["[+voiced] → ∅"]}, "is damaged"),
+        ({"listing": [{}]}, "is damaged"),
+    ],
 )
 def test_a_faulty_checkpoint_is_refused(change, message, english, lshape, tmp_path):
     path = shutil.copytree(english[0], tmp_path / "model") / "config.json"
@@ -122,6 +140,31 @@ def test_a_pushed_model_needs_consent_for_its_listing_and_works_from_the_hub(eng
     assert lshape("push", english[0], "ana/modular", "--with-training-forms").status == 0
     assert run_card(hub.files("ana/modular")["README.md"])
     assert "∅ → ə" in lshape("modular", "rules", "ana/modular").out
+
+
+@pytest.mark.parametrize("options", [(), ("--json",)])
+def test_train_pushes_after_scoring(options, pairs, lshape, hub, run_card, tmp_path):
+    command = "modular", "train", "--train", pairs, "--out", tmp_path / "model", *QUICK, *options
+    assert lshape(*command, "--push-to-hub", "ana/plural").status == 0
+    assert hub.repos["model", "ana/plural"].private
+    assert run_card(hub.files("ana/plural")["README.md"])
+    assert load("ana/plural").inflect({"LEMMA": "sap"}, "N;PL") == "sapka"
+
+
+def test_train_checks_the_hub_first_and_keeps_a_listing_back(pairs, lshape, hub, tmp_path, monkeypatch):
+    pairs.write_text(pairs.read_text() + "mus\tmis\tN;PL\n")
+    command = "modular", "train", "--train", pairs, "--test", pairs, "--out", tmp_path / "model", *QUICK
+    command += "--set", "allomorphy=true", "--push-to-hub", "ana/listed"
+    with monkeypatch.context() as patch:
+        patch.delenv("HF_TOKEN")
+        assert "there is no Hub token" in lshape(*command).err
+    assert not (tmp_path / "model").exists()
+    outcome = lshape(*command)
+    assert "without the listed forms" in outcome.out
+    assert "--with-training-forms" in outcome.err
+    assert not hub.repos
+    assert lshape(*command, "--with-training-forms", "--public").status == 0
+    assert not hub.repos["model", "ana/listed"].private
 
 
 def test_the_published_model_learns_a_prefix_by_gradient_alone(tmp_path):
@@ -172,3 +215,20 @@ def test_two_sources_are_refused(lshape, tmp_path):
     rows = (f"{stem}o\t1SG.IND\t{stem}es\t2SG.IND\t3SG.IND\t{stem}e\n" for stem in ("kom", "beb", "met"))
     path.write_text("source1\ttag1\tsource2\ttag2\ttarget_tag\ttarget\n" + "".join(rows))
     assert "takes one source form, not 2" in lshape("modular", "train", "--train", path, "--out", tmp_path / "m").err
+
+
+def test_divergence_is_reported(pairs, lshape, tmp_path):
+    options = "--preset", "paper", "--set", "learning_rate=1000"
+    outcome = lshape("modular", "train", "--train", pairs, "--out", tmp_path / "model", *options)
+    assert outcome.status == 2
+    assert "diverged" in outcome.err
+
+
+def test_rules_print_though_the_training_file_has_changed(pairs, lshape, tmp_path):
+    lshape("modular", "train", "--train", pairs, "--out", tmp_path / "model", *QUICK)
+    pairs.write_text("notes\n")
+    outcome = lshape("modular", "rules", tmp_path / "model")
+    assert outcome.status == 0
+    assert "-ka  (suffix)" in outcome.out
+    assert "no examples from" in outcome.err
+    assert lshape("modular", "rules", tmp_path / "model", pairs).status == 2
