@@ -1,18 +1,15 @@
 """`lshape modular`."""
 
-import json
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from lshape_hf.cli.options import Json, Overwrite, data_options
-from lshape_hf.cli.predict import Model
+from lshape_hf.cli.options import Json, Model, Overwrite, assignments, data_options
 from lshape_hf.cli.push import Public, PushToHub, WithTrainingForms, pushed_afterwards
-from lshape_hf.cli.train import assignments
 from lshape_hf.errors import InputError
-from lshape_hf.files import refuse_existing
+from lshape_hf.files import json_text, refuse_existing
 
 app = typer.Typer(help="Wilson's network, which learns affixes and rules that you can read.", no_args_is_help=True)
 
@@ -62,7 +59,7 @@ def train(
     with pushed_afterwards(out, push_to_hub, public, with_training_forms):
         metrics = train_modular(run, out, overwrite)
         if as_json:
-            print(json.dumps(metrics, indent=2, ensure_ascii=False))
+            print(json_text(metrics))
             return
         titles = {
             "train_accuracy": "training accuracy (%)",
@@ -109,7 +106,7 @@ def rules(
         text = modular_text.format_grammar(result)
     if picture:
         write_constraints(picture, inflector)
-    print(json.dumps(result, indent=2, ensure_ascii=False) if as_json else text)
+    print(json_text(result) if as_json else text)
 
 
 @app.command()

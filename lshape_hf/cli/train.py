@@ -44,8 +44,7 @@ def train(
     from lshape_hf.runs import training
     from lshape_hf.scoring.summary import format_scores
 
-    given = assignments(settings or [], "dropout=0.2")
-    options: dict[str, Any] = {name: None if value == "null" else value for name, value in given.items()}
+    options: dict[str, Any] = assignments(settings or [], "dropout=0.2")
     if steps is not None:
         options["steps"] = steps
     with pushed_afterwards(out, push_to_hub, public, with_training_forms):

@@ -49,6 +49,8 @@ def load_network(network: Any, folder: Path, *other_settings: str) -> Any:
     for name in "config.json", *other_settings:
         if not (isinstance(content := read_json(folder / name), dict) and content):
             raise InputError("is damaged (it holds no settings)", folder / name)
+        if "transformers_weights" in content:  # It would override `use_safetensors`.
+            raise InputError("names a weights file; only model.safetensors is read", folder / name)
     # Left to config.json, the attention could be a kernel that Transformers fetches and runs.
     try:
         model, report = network.from_pretrained(

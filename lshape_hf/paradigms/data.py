@@ -93,7 +93,7 @@ def _hold_out(items: list[Item]) -> tuple[list[Item], list[Item]]:
         units = verbs_of(items)
         groups = connected({verb: forms_of(forms) for verb, forms in sorted(paradigms_of(items).items())})
     if len(groups) < 2:
-        raise InputError("has too few verbs to hold some out; give --dev", items[0].where if items else "")
+        raise InputError("has too few verbs; add some, or give dev items", items[0].where if items else "")
     held_groups = Random(0).sample(groups, max(1, round(_HELD_OUT_SHARE * len(groups))))
     held = {unit for group in held_groups for unit in group}
     train = [item for unit, item in zip(units, items, strict=True) if unit not in held]
@@ -166,7 +166,7 @@ def checked_parts(parts: Parts, spec: DataSpec) -> Parts:
         part: [item for verb, item in zip(named[part], items, strict=True) if leaks.get(verb, [part])[-1] == part]
         for part, items in parts._asdict().items()
     }
-    if emptied := [part for part in ("train", "dev") if not kept[part]]:
+    if emptied := [part for part in ("train", "dev") if getattr(parts, part) and not kept[part]]:
         raise InputError(f"{found}; without them {emptied[0]} is empty", where)
     logger.info(f"{found}; each stays only in the last of its parts")
     return Parts(**kept)

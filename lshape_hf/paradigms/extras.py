@@ -10,9 +10,7 @@ def installed(package: str) -> Distribution:
     try:
         return distribution(package)
     except PackageNotFoundError as error:
-        raise InputError(
-            f"this needs the package {package}; in the checkout run: pip install '.[modular]'"
-        ) from error
+        raise InputError(f"this needs the package {package}; in the checkout run: pip install '.[modular]'") from error
 
 
 def data_file(package: str, name: str) -> Path:

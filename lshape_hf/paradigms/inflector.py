@@ -67,6 +67,8 @@ class Inflector(ABC):
     kind: ClassVar[str]
     """Names the class in a checkpoint's manifest."""
     copies_unseen_symbols = False
+    reads_features = False
+    """Whether it knows an unseen symbol by its sound."""
     stores_training_forms = False
 
     def __init__(self, exposure: Exposure) -> None:
@@ -126,7 +128,8 @@ class Inflector(ABC):
             if obstacle:
                 raise InputError(obstacle, item.where)
         forms = {source.form for item in items for source in item.sources}
-        if unseen := {symbol for form in forms for symbol in self.exposure.unseen_symbols(form)}:
+        unseen = {symbol for form in forms for symbol in self.exposure.unseen_symbols(form)}
+        if unseen and not self.reads_features:
             self._notice(
                 f"the model never saw {', '.join(map(describe_symbol, sorted(unseen)[:5]))}; it can only copy them"
             )

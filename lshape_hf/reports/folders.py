@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned
-from lshape_hf.runs.folder import METRICS, PREDICTIONS, RECORD, is_finished
+from lshape_hf.runs.folder import METRICS, PREDICTIONS, RECORD, STUDY_MANIFEST, is_finished
 
 FOLDER_FORMAT = 1
 NO_CONDITION = "all"
-_STUDY = "study.json"
 _RUN = r"_(?P<run>\d+(?:_\d+)*)"
 _TABLE_NAME = re.compile(r"(?P<stem>.+)\.(tsv|csv|xlsx)(\.gz)?", re.IGNORECASE)
 _RUN_FOLDER = re.compile(rf"(?P<condition>.+?){_RUN}")
@@ -46,7 +45,7 @@ def read_record(path: Path) -> dict[str, Any]:
 
 
 def is_study(folder: Path) -> bool:
-    return (folder / _STUDY).is_file()
+    return (folder / STUDY_MANIFEST).is_file()
 
 
 def natural_key(text: str) -> list[Any]:
@@ -59,7 +58,7 @@ def _in_order(runs: list[RunFiles], systems: list[str]) -> list[RunFiles]:
 
 
 def _study(folder: Path) -> Contents:
-    record = read_record(folder / _STUDY)
+    record = read_record(folder / STUDY_MANIFEST)
     settings = record.get("study", {})
     labels = [entry if isinstance(entry, str) else entry["name"] for entry in settings.get("variants", [])]
     planned = product(labels, settings.get("conditions", []), settings.get("runs", []))

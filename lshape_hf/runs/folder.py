@@ -4,21 +4,49 @@ import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from lshape_hf import __version__
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned, write_json
+from lshape_hf.settings import Settings
 
 RUN_FORMAT = 1
 RECORD, METRICS, PREDICTIONS, CHECKPOINTS = "run.json", "metrics.json", "predictions.tsv", "checkpoints"
+STUDY_MANIFEST = "study.json"
 _LOCK = ".lock"
+_LIBRARIES = ("torch", "transformers", "accelerate", "numpy", "scikit-learn")
 _IDENTITY = ("variant", "recipe", "seed", "data_digest", "nonce_digest")
 # What a run did that was stored before these options existed.
 _UNRECORDED_OPTIONS = {"favour_rare": 0.0, "least_context": None}
 logger = logging.getLogger(__name__)
+
+
+def new_record(
+    variant: str,
+    preset: str | None,
+    seed: int,
+    recipe: Settings | None,
+    data: dict[str, Any],
+    data_digest: str,
+    nonce_digest: str | None = None,
+) -> dict[str, Any]:
+    """What `run.json` holds from the start."""
+    return {
+        "format": RUN_FORMAT,
+        "variant": variant,
+        "preset": preset,
+        "seed": seed,
+        "recipe": recipe.model_dump(mode="json") if recipe else None,
+        "data": data,
+        "data_digest": data_digest,
+        "nonce_digest": nonce_digest,
+        "versions": {"lshape-hf": __version__} | {name: version(name) for name in _LIBRARIES},
+    }
 
 
 def is_finished(folder: Path) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_json
 from lshape_hf.models.modular.inflector import ModularInflector
-from lshape_hf.paradigms.data import DataSpec, parts_digest, training_parts
+from lshape_hf.paradigms.data import DataSpec, checked_parts, load_parts, parts_digest
 from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.items import Item, Parts
 from lshape_hf.paradigms.pairs.tasks import task_parts
@@ -19,7 +19,7 @@ from lshape_hf.runs import folder as run_folder
 from lshape_hf.runs.modular_recipe import ModularRecipe, resolve_modular_recipe
 from lshape_hf.runs.modular_trainer import affix_candidates, fit_modular
 from lshape_hf.runs.prediction import with_predictions
-from lshape_hf.runs.training import fill_folder, score_test_items, versions
+from lshape_hf.runs.training import fill_folder, score_test_items
 from lshape_hf.scoring.accuracy import accuracy
 
 logger = logging.getLogger(__name__)
@@ -43,8 +43,8 @@ class ModularRun:
         """Nothing is chosen on dev items, so none of the user's pairs is held out."""
         if self.files is None:
             return task_parts(self.task, self.size, self.seed)._replace(dev=[])
-        train, dev, test = training_parts(self.files)
-        return Parts(train + dev, [], test)
+        train, dev, test = load_parts(self.files)
+        return checked_parts(Parts(train + dev, [], test), self.files)
 
 
 def _require_one_base(items: list[Item]) -> None:
@@ -74,17 +74,8 @@ def train_modular(run: ModularRun, out: Path, overwrite: bool = False) -> dict[s
         logger.info(f"{twin} and {phone} have the same features, so {phone} is marked +is_{phone}; see --features")
     # Whatever refuses the data does so before an earlier run is overwritten.
     candidates = affix_candidates(parts.train, recipe)
-    record = {
-        "format": run_folder.RUN_FORMAT,
-        "variant": ModularInflector.kind,
-        "preset": run.preset,
-        "seed": run.seed,
-        "recipe": recipe.model_dump(mode="json"),
-        "data": run.files.model_dump(mode="json") if run.files else {"task": run.task, "size": run.size},
-        "data_digest": parts_digest(parts),
-        "nonce_digest": None,
-        "versions": versions(),
-    }
+    data = run.files.model_dump(mode="json") if run.files else {"task": run.task, "size": run.size}
+    record = run_folder.new_record(ModularInflector.kind, run.preset, run.seed, recipe, data, parts_digest(parts))
 
     def fit() -> tuple[ModularInflector, dict[str, Any]]:
         return fit_modular(parts.train, candidates, recipe, run.seed, out / run_folder.CHECKPOINTS)

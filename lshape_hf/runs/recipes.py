@@ -64,6 +64,11 @@ def _frequency_table(key: str) -> Callable[[Any], Any]:
     return read
 
 
+def _none_if_null(value: Any) -> Any:
+    """Files and `--set` give every value as text."""
+    return None if value == "null" else value
+
+
 class Recipe(Settings):
     """`docs/models.md` describes each option. The defaults are the published recipe."""
 
@@ -106,7 +111,7 @@ class Recipe(Settings):
     invented_stems: Rate = 0.0
     invented_alternations: Rate = 0.0
     kept_context: NonNegativeInt = 3
-    least_context: NonNegativeInt | None = None
+    least_context: Annotated[NonNegativeInt | None, BeforeValidator(_none_if_null)] = None
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

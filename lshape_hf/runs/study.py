@@ -14,20 +14,19 @@ from lshape_hf.files import read_json, read_versioned, write_json
 from lshape_hf.paradigms.data import DataSpec, parts_digest, training_parts
 from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.runs.executors import log_path, run_locally, run_on_slurm
-from lshape_hf.runs.folder import METRICS, difference, holds_work, is_finished
+from lshape_hf.runs.folder import METRICS, STUDY_MANIFEST, difference, holds_work, is_finished
 from lshape_hf.runs.grid import Job, Study
 from lshape_hf.runs.progress import progress_bar
 from lshape_hf.scoring.text import percent, text_table
 
 STUDY_FORMAT = 1
-_MANIFEST = "study.json"
 logger = logging.getLogger(__name__)
 
 
 def pending_jobs(study: Study, out: Path) -> list[Job]:
     """The runs still to do. Faulty data, and a folder with results that are not this study's, are refused."""
-    if (out / _MANIFEST).is_file():
-        read_versioned(out / _MANIFEST, STUDY_FORMAT)
+    if (out / STUDY_MANIFEST).is_file():
+        read_versioned(out / STUDY_MANIFEST, STUDY_FORMAT)
     elif out.is_file() or any(not path.name.startswith(".partial-") for path in out.glob("*")):
         raise InputError("exists and is not a study's folder; choose another --out", out)
     jobs = study.jobs()
@@ -68,7 +67,9 @@ def format_results(study: Study, out: Path) -> str:
 def run_study(study: Study, out: Path, slots: int | None = None, slurm: bool = False) -> list[str]:
     """Do the runs that are not finished yet, and return the names of those that failed."""
     pending, total = pending_jobs(study, out), len(study.jobs())
-    write_json(out / _MANIFEST, {"format": STUDY_FORMAT, "name": study.name, "study": study.model_dump(mode="json")})
+    write_json(
+        out / STUDY_MANIFEST, {"format": STUDY_FORMAT, "name": study.name, "study": study.model_dump(mode="json")}
+    )
     logger.info(f"{total - len(pending)} of {total} runs are finished")
     if not pending:
         return []

@@ -8,12 +8,10 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from lshape_hf import __version__
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_json, write_json
 from lshape_hf.models.loading import inflector_class
@@ -29,13 +27,8 @@ from lshape_hf.scoring.summary import score_items
 from lshape_hf.scoring.wug import save_wug
 from lshape_hf.scoring.wug_verbs import nonce_verbs
 
-_LIBRARIES = ("torch", "transformers", "accelerate", "numpy", "scikit-learn")
 Model = TypeVar("Model", bound=Inflector)
 logger = logging.getLogger(__name__)
-
-
-def versions() -> dict[str, str]:
-    return {"lshape-hf": __version__} | {name: version(name) for name in _LIBRARIES}
 
 
 @dataclass(frozen=True)
@@ -64,20 +57,12 @@ class Run:
         return Exposure.of(parts.train, self.data.built_in_lexicon, self.data.pattern)
 
     def record(self, data_digest: str) -> dict[str, Any]:
-        """What `run.json` holds from the start."""
         if self.nonce and not self.nonce.is_file():
             raise InputError("does not exist", self.nonce)
-        return {
-            "format": run_folder.RUN_FORMAT,
-            "variant": self.variant,
-            "preset": None if self.variant in BASELINES else self.preset,
-            "seed": self.seed,
-            "recipe": recipe.model_dump(mode="json") if (recipe := self.recipe()) else None,
-            "data": self.data.model_dump(mode="json"),
-            "data_digest": data_digest,
-            "nonce_digest": hashlib.sha256(self.nonce.read_bytes()).hexdigest()[:16] if self.nonce else None,
-            "versions": versions(),
-        }
+        preset = None if self.variant in BASELINES else self.preset
+        nonce_digest = hashlib.sha256(self.nonce.read_bytes()).hexdigest()[:16] if self.nonce else None
+        data = self.data.model_dump(mode="json")
+        return run_folder.new_record(self.variant, preset, self.seed, self.recipe(), data, data_digest, nonce_digest)
 
 
 def fit_baseline(run: Run, parts: Parts) -> Inflector:

@@ -96,6 +96,7 @@ def test_a_derivation_with_a_new_phone_and_a_picture(english, lshape, tmp_path):
     assert (past["stem"], past["affixed"], past["passes"]) == ("bɑx", "bɑxd", ["bɑxt", "bɑxt"])
     assert picture.read_bytes().startswith(b"\x89PNG")
     assert "already exists" in lshape("modular", "rules", folder, "--picture", picture).err
+    assert lshape("inflect", folder, "LEMMA=bɑx", "--to", "V;PST")[1:] == ("bɑxt\n", "")
 
 
 def test_predict_and_score_reproduce_the_run(english, lshape, tmp_path):
@@ -125,6 +126,7 @@ def test_the_checkpoint_works_through_transformers_and_with_its_own_code(english
         ({"rules": ["?"]}, "is damaged"),
         ({"rules": ["[+voiced] → ∅"]}, "is damaged"),
         ({"listing": [{}]}, "is damaged"),
+        ({"transformers_weights": "adapter_model.bin"}, "only model.safetensors"),
     ],
 )
 def test_a_faulty_checkpoint_is_refused(change, message, english, lshape, tmp_path):
@@ -201,6 +203,11 @@ def test_bad_input_is_refused(line, options, message, pairs, lshape, tmp_path):
     assert outcome.status == 2
     assert not (tmp_path / "model").exists()
     assert message in outcome.err
+
+
+def test_every_test_pair_that_training_has_is_counted(pairs, caplog):
+    ModularRun(files=DataSpec(train=str(pairs), test=str(pairs))).parts()
+    assert "6 of 6 test items are also training items" in caplog.text
 
 
 def test_only_the_base_cell_is_inflected(lshape, tmp_path):

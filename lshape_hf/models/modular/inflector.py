@@ -42,6 +42,7 @@ def stem_of(item: Item) -> Phones:
 class ModularInflector(Inflector):
     kind = "modular"
     copies_unseen_symbols = True
+    reads_features = True
 
     def __init__(self, model: ModularForInflection, exposure: Exposure) -> None:
         super().__init__(exposure)
