@@ -6,6 +6,7 @@ variants:
   - {name: no-positions-from-end, variant: copy, positions_from_end: false}
   - {name: no-invented-alternations, variant: copy, invented_alternations: 0}
   - {name: no-invention, variant: copy, invented_stems: 0, invented_alternations: 0}
+  - {name: no-favour-rare, variant: copy, favour_rare: 0}
 conditions: [10L_90NL]
 runs: [1_1, 2_1]
 preset: quick
