@@ -43,12 +43,14 @@ class Batches(torch.utils.data.Dataset):
         self.examples = [Example(self.coder.source(item), self.coder.target(item.targets[0])) for item in items]
         self.alternating: list[int] = []
         if recipe.invented_stems or recipe.invented_alternations or recipe.favour_rare:
-            aligner, config = Aligner(items), inflector.model.config
+            aligner = Aligner(items)
+        if recipe.favour_rare and self.weights is None:  # A regime that the user asked for is left as it is.
+            self.weights = rarity_weights(items, aligner, recipe.favour_rare)
+        if recipe.invented_stems or recipe.invented_alternations:
+            config = inflector.model.config
             unseen_ids = range(config.vocab_size - config.num_spare_ids, config.vocab_size)
             self.inventor = Inventor(aligner, self.coder, recipe, unseen_ids)
             self.alternating = self.inventor.alternating_items(items) if recipe.invented_alternations else []
-            if recipe.favour_rare and self.weights is None:  # A regime that the user asked for is left as it is.
-                self.weights = rarity_weights(items, aligner, recipe.favour_rare)
         self._running_weights = list(
             accumulate(1.0 if self.weights is None else self.weights[index] for index in self.alternating)
         )

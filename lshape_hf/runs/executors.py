@@ -58,15 +58,20 @@ def _work(job: Job, study: Path, threads: int | None = None) -> None:
         traceback.print_exc()
 
 
-def _work_locally(job: Job, study: Path, threads: int, gpu: str | None) -> None:
-    def follow_parent() -> None:
+def _end_with_parent() -> None:
+    """A killed study must not leave workers behind."""
+
+    def follow() -> None:
         parent = multiprocessing.parent_process()
         assert parent is not None
         parent.join()
         os._exit(1)
 
-    # A killed study must not leave workers behind.
-    threading.Thread(target=follow_parent, daemon=True).start()
+    threading.Thread(target=follow, daemon=True).start()
+
+
+def _work_locally(job: Job, study: Path, threads: int, gpu: str | None) -> None:
+    _end_with_parent()
     if gpu is not None:
         os.environ["CUDA_VISIBLE_DEVICES"] = gpu
     _work(job, study, threads)
@@ -78,7 +83,7 @@ def run_locally(jobs: Sequence[Job], study: Path, slots: int | None) -> Iterator
     can_fork = "forkserver" in multiprocessing.get_all_start_methods()
     context: Any = multiprocessing.get_context("forkserver" if can_fork else "spawn")
     context.set_forkserver_preload([__name__, "lshape_hf.runs.trainer", "sklearn.cluster"])
-    with ProcessPoolExecutor(1, context) as asked:
+    with ProcessPoolExecutor(1, context, _end_with_parent) as asked:
         cores, gpus = asked.submit(local_capacity).result()
     if gpus:  # CUDA does not survive a fork.
         context = multiprocessing.get_context("spawn")

@@ -66,7 +66,7 @@ def _frequency_table(key: str) -> Callable[[Any], Any]:
 
 def _none_if_null(value: Any) -> Any:
     """Files and `--set` give every value as text."""
-    return None if value == "null" else value
+    return None if str(value).lower() in ("null", "none", "~", "") else value
 
 
 class Recipe(Settings):

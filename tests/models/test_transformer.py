@@ -78,7 +78,9 @@ def test_the_fused_activation_has_the_values_and_gradients_of_its_two_steps(dtyp
     torch.manual_seed(1)
     plain = dropout(states.relu(), 0.3, True)
     assert fused.equal(plain)
-    assert torch.autograd.grad(fused, states, weights)[0].equal(torch.autograd.grad(plain, states, weights)[0])
+    first = [torch.autograd.grad(each**2, states, weights, create_graph=True)[0] for each in (fused, plain)]
+    assert first[0].equal(first[1])
+    torch.testing.assert_close(*(torch.autograd.grad(each.sum(), states) for each in first))
     torch.testing.assert_close(fused[fused > 0], states[fused > 0] / 0.7)
 
 

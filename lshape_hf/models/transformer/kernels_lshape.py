@@ -54,7 +54,7 @@ def _dropout_mask(states: Tensor, rate: float) -> Tensor:
     bits = np.random.SFC64(int(torch.randint(1 << 62, ()))).random_raw(states.numel() // 4 + 1)
     kept = bits.view(np.uint16)[: states.numel()] >= round(rate * 65535)
     # Multiplying the scale's bit pattern is much faster than converting the mask to floats.
-    pattern = torch.tensor([1 / (1 - rate)], dtype=states.dtype).view(torch.uint8).numpy().view(f"i{states.itemsize}")
+    pattern = states.new_tensor([1 / (1 - rate)]).view(torch.uint8).numpy().view(f"i{states.itemsize}")
     return torch.from_numpy(kept * pattern).view(states.dtype).view(states.shape)
 
 
@@ -71,11 +71,10 @@ class _ReluDropout(torch.autograd.Function):
     def forward(context: Any, states: Tensor, rate: float) -> Tensor:
         result = _dropout_mask(states, rate).mul_(states).relu_()
         context.save_for_backward(result)
-        context.scale = torch.tensor(1 / (1 - rate), dtype=states.dtype).item()
+        context.scale = states.new_tensor(1 / (1 - rate)).item()
         return result
 
     @staticmethod
-    @torch.autograd.function.once_differentiable
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         return torch.ops.aten.threshold_backward(gradient, *context.saved_tensors, 0).mul_(context.scale), None
 
