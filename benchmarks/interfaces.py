@@ -1,6 +1,7 @@
 """The commands and Python calls, timed as users meet them, with start-up included."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -50,11 +51,18 @@ def study(folder: Path) -> Iterator[Row]:
     (file := folder / "study.yaml").write_text(
         "variants: [feature-invariant]\nconditions: [10L_90NL]\nruns: [1_1, 1_2]\n"
     )
-    one, two = (
-        lshape("study", file, "--out", folder / str(jobs), "--jobs", jobs, "--no-report", cores=jobs).seconds
-        for jobs in (1, 2)
-    )
-    yield Row("study of two `quick` runs", f"one core {one:.0f} s; two cores {two:.0f} s", one / two, at_least=1.8)
+    pairs = []
+    for _ in range(3):  # In turns, since a shared machine's speed drifts by more than the margin to the target.
+        for jobs in "12":
+            shutil.rmtree(folder / jobs, ignore_errors=True)
+        pairs.append(
+            [
+                lshape("study", file, "--out", folder / str(jobs), "--jobs", jobs, "--no-report", cores=jobs).seconds
+                for jobs in (1, 2)
+            ]
+        )
+    measured = "one core and two: " + "; ".join(f"{one:.0f} and {two:.0f} s" for one, two in pairs)
+    yield Row("study of two `quick` runs", measured, median(one / two for one, two in pairs), at_least=1.8)
 
 
 def commands(study_folder: Path) -> Iterator[Row]:

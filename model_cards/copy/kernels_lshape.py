@@ -48,16 +48,42 @@ class Linear(nn.Linear):
         return functional.linear(states, self.weight, self.bias)
 
 
-def dropout(states: Tensor, rate: float, training: bool) -> Tensor:
-    """On a CPU, torch's own masks cost more than the layers, so we take 16 random bits a value."""
-    if not (training and rate):
-        return states
-    if not states.is_cpu:
-        return functional.dropout(states, rate)
+def _dropout_mask(states: Tensor, rate: float) -> Tensor:
+    """Zeros and 1 / (1 - rate). On a CPU, torch's masks cost more than the layers; we take 16 random bits a value."""
     # Seeded from torch, so that seeds and resumed runs behave as usual.
     bits = np.random.SFC64(int(torch.randint(1 << 62, ()))).random_raw(states.numel() // 4 + 1)
     kept = bits.view(np.uint16)[: states.numel()] >= round(rate * 65535)
-    return states * torch.from_numpy(kept.view(np.uint8)).view(states.shape).to(states.dtype).mul_(1 / (1 - rate))
+    # Multiplying the scale's bit pattern is much faster than converting the mask to floats.
+    pattern = torch.tensor([1 / (1 - rate)], dtype=states.dtype).view(torch.uint8).numpy().view(f"i{states.itemsize}")
+    return torch.from_numpy(kept * pattern).view(states.dtype).view(states.shape)
+
+
+def dropout(states: Tensor, rate: float, training: bool) -> Tensor:
+    if not (training and rate):
+        return states
+    return states * _dropout_mask(states, rate) if states.is_cpu else functional.dropout(states, rate)
+
+
+class _ReluDropout(torch.autograd.Function):
+    """The result alone shows where the gradient passes, so neither the input nor the mask is kept."""
+
+    @staticmethod
+    def forward(context: Any, states: Tensor, rate: float) -> Tensor:
+        result = _dropout_mask(states, rate).mul_(states).relu_()
+        context.save_for_backward(result)
+        context.scale = torch.tensor(1 / (1 - rate), dtype=states.dtype).item()
+        return result
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return torch.ops.aten.threshold_backward(gradient, *context.saved_tensors, 0).mul_(context.scale), None
+
+
+def relu_dropout(states: Tensor, rate: float, training: bool) -> Tensor:
+    if training and rate and states.is_cpu:
+        return _ReluDropout.apply(states, rate)
+    return dropout(states.relu(), rate, training)
 
 
 def attend(
