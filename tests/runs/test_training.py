@@ -85,6 +85,7 @@ def test_pieces_give_the_loss_and_gradients_of_one_padded_batch(variant, parts, 
         "precision": "fp32",
         "invented_stems": 0,
         "invented_alternations": 0,
+        "favour_rare": 0,
         "length_pool": 1,
     }
     parts = parts._replace(train=parts.train[::36][:32])
