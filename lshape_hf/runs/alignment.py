@@ -50,7 +50,7 @@ def unshared(stems: tuple[Stem, ...], shared: Sequence[Shared]) -> list[list[int
     ]
 
 
-class Aligner:
+class StemAligner:
     """Knows only the endings that it learns from the training items."""
 
     def __init__(self, items: Sequence[Item]) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 from lshape_hf.models.lines import Coder
 from lshape_hf.paradigms.forms import STRESS_MARKS, segments, unstressed
 from lshape_hf.paradigms.items import Item
-from lshape_hf.runs.alignment import Aligner, Shared, Stem, unshared
+from lshape_hf.runs.alignment import Shared, Stem, StemAligner, unshared
 from lshape_hf.runs.recipes import Recipe
 
 _UNSEEN_RATE = 0.03
@@ -39,7 +39,7 @@ def find_vowels(words: Iterable[Sequence[str]]) -> set[str]:
 
 
 class Inventor:
-    def __init__(self, aligner: Aligner, coder: Coder, recipe: Recipe, unseen_ids: range) -> None:
+    def __init__(self, aligner: StemAligner, coder: Coder, recipe: Recipe, unseen_ids: range) -> None:
         self.aligner, self.recipe = aligner, recipe
         self.unseen_ids = unseen_ids[:_UNSEEN_IDS]
         self._slots = cache(lambda form: _slots(form, coder))

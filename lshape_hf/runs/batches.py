@@ -12,7 +12,7 @@ import torch
 from lshape_hf.models.lines import padded
 from lshape_hf.models.neural import TransformerInflector
 from lshape_hf.paradigms.items import Item
-from lshape_hf.runs.alignment import Aligner
+from lshape_hf.runs.alignment import StemAligner
 from lshape_hf.runs.augmentation import Inventor
 from lshape_hf.runs.recipes import Recipe
 from lshape_hf.runs.sampling import item_weights, rarity_weights
@@ -43,7 +43,7 @@ class Batches(torch.utils.data.Dataset):
         self.examples = [Example(self.coder.source(item), self.coder.target(item.targets[0])) for item in items]
         self.alternating: list[int] = []
         if recipe.invented_stems or recipe.invented_alternations or recipe.favour_rare:
-            aligner = Aligner(items)
+            aligner = StemAligner(items)
         if recipe.favour_rare and self.weights is None:  # A regime that the user asked for is left as it is.
             self.weights = rarity_weights(items, aligner, recipe.favour_rare)
         if recipe.invented_stems or recipe.invented_alternations:

@@ -75,8 +75,8 @@ def difference(folder: Path, record: dict[str, Any]) -> str | None:
     for key in _IDENTITY:
         old, new = stored.get(key), record[key]
         if key == "recipe" and old and new:
-            old = _UNRECORDED_OPTIONS | old
-            changed = [f"{name} {old[name]}, not {new[name]}" for name in new if old.get(name, new[name]) != new[name]]
+            old = new | _UNRECORDED_OPTIONS | old
+            changed = [f"{name} {old[name]}, not {new[name]}" for name in new if old[name] != new[name]]
             if changed:
                 return f"another recipe ({changed[0][:100]})"
         elif old != new:

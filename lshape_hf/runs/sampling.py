@@ -11,7 +11,7 @@ from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, verbs_of
 from lshape_hf.paradigms.lexicons import read_typed_form
-from lshape_hf.runs.alignment import Aligner
+from lshape_hf.runs.alignment import StemAligner
 from lshape_hf.runs.recipes import Recipe
 
 
@@ -57,7 +57,7 @@ def item_weights(items: Sequence[Item], recipe: Recipe, exposure: Exposure) -> n
     return weights / weights.sum()
 
 
-def rarity_weights(items: Sequence[Item], aligner: Aligner, strength: float) -> np.ndarray:
+def rarity_weights(items: Sequence[Item], aligner: StemAligner, strength: float) -> np.ndarray:
     """Each item's probability, higher if its sources inflect in a rare way; at strength 1 all ways are equally likely.
 
     The target plays no part, so for given sources each answer stays as likely as it is in the data.

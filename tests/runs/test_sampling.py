@@ -11,7 +11,7 @@ from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
 from lshape_hf.paradigms.patterns import L_PATTERN
-from lshape_hf.runs.alignment import Aligner
+from lshape_hf.runs.alignment import StemAligner
 from lshape_hf.runs.augmentation import find_vowels
 from lshape_hf.runs.batches import Batches
 from lshape_hf.runs.recipes import resolve_recipe
@@ -48,8 +48,8 @@ def test_rare_ways_of_inflecting_are_drawn_more_often():
         Item(tuple(map(Source, forms[:2], cells)), cells[2], (forms[2],), forms[0]) for forms in map(str.split, verbs)
     ]
     # Only the last verb's sources show anything unusual; the one before it differs in its target alone.
-    assert rarity_weights(items, Aligner(items), 1) == pytest.approx([1 / 8] * 4 + [1 / 2])
-    assert rarity_weights(items, Aligner(items), 0.5) == pytest.approx([1 / 6] * 4 + [1 / 3])
+    assert rarity_weights(items, StemAligner(items), 1) == pytest.approx([1 / 8] * 4 + [1 / 2])
+    assert rarity_weights(items, StemAligner(items), 0.5) == pytest.approx([1 / 6] * 4 + [1 / 3])
 
 
 def test_a_regime_is_followed_whatever_is_rare(batches):
