@@ -4,7 +4,7 @@ from torch import Tensor, nn
 from transformers import Cache, EncoderDecoderCache
 
 from .configuration_lshape import LShapeConfig
-from .kernels_lshape import Linear, attend, dropout
+from .kernels_lshape import Kernels, Linear, attend, dropout
 
 BLOCKED = -1e9
 """A score that softmax turns into zero. It is finite, so that sums and products stay numbers."""
@@ -81,6 +81,6 @@ class Layer(nn.Module):
             normed = self.cross_attention_norm(states)
             update = self.cross_attention(normed, source, source_bias, source_cache, cross_record)
             states = states + dropout(update, self.rate, self.training)
-        expanded = self.expand(self.feedforward_norm(states)).relu()
-        update = self.contract(dropout(expanded, self.activation_rate, self.training))
+        expanded = self.expand(self.feedforward_norm(states))
+        update = self.contract(Kernels.relu_dropout(expanded, self.activation_rate, self.training))
         return states + dropout(update, self.rate, self.training)

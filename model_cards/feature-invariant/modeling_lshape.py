@@ -14,7 +14,6 @@ from .embeddings_lshape import Embeddings
 from .kernels_lshape import dropout
 from .layers_lshape import BLOCKED, Attention, Layer
 
-IGNORED_LABEL = -100
 # Transformers renamed the argument and the output field within the versions that we support.
 _CACHE_FIELD = "cache" if "cache" in Seq2SeqLMOutput.__dataclass_fields__ else "past_key_values"
 
@@ -130,6 +129,11 @@ class LShapeForConditionalGeneration(PreTrainedModel, GenerationMixin):
 
     def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
         return functional.pad(labels[:, :-1].clamp(min=PAD_ID), (1, 0), value=START_ID)
+
+    def _reorder_cache(self, cache: EncoderDecoderCache, beams: Tensor) -> EncoderDecoderCache:
+        """An item's beams share their source, so `generate` need not copy its keys and values at each step."""
+        cache.self_attention_cache.reorder_cache(beams)
+        return cache
 
     def decode(
         self,

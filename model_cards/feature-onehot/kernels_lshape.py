@@ -1,63 +1,43 @@
-"""Operations for which torch's default CPU kernel is slow at our sizes. Elsewhere they are torch's own."""
+"""Operations for which torch's default CPU kernel is slow at our sizes. They use only torch's public calls."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-# For fp32 torch calls MKL, which leaves AVX-512 unused on AMD's processors; oneDNN uses it on all.
-_HAS_WIDE_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
-# oneDNN compiles a kernel for each shape, which only pays above about this many multiplications.
-_ONEDNN_WORK = 1 << 24
+
+def dropout_mask(states: Tensor, rate: float) -> Tensor:
+    """Zeros and 1 / (1 - rate). On a CPU, torch's masks cost more than the layers; we take 16 random bits a value."""
+    # Seeded from torch, so that seeds and resumed runs behave as usual.
+    bits = np.random.SFC64(int(torch.randint(1 << 62, ()))).random_raw(states.numel() // 4 + 1)
+    kept = bits.view(np.uint16)[: states.numel()] >= round(rate * 65535)
+    # Multiplying the scale's bit pattern is much faster than converting the mask to floats.
+    pattern = states.new_tensor([1 / (1 - rate)]).view(torch.uint8).numpy().view(f"i{states.itemsize}")
+    return torch.from_numpy(kept * pattern).view(states.dtype).view(states.shape)
 
 
-def _product(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
-    """`left @ right.T + bias`."""
-    return torch.ops.mkldnn._linear_pointwise(left, right, bias, "none", [], "")
+def dropout(states: Tensor, rate: float, training: bool) -> Tensor:
+    if not (training and rate):
+        return states
+    return states * dropout_mask(states, rate) if states.is_cpu else functional.dropout(states, rate)
 
 
-class _OneDnnLinear(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, states: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        context.save_for_backward(states, weight)
-        return _product(states, weight, bias)
+def relu_dropout(states: Tensor, rate: float, training: bool) -> Tensor:
+    return dropout(states.relu(), rate, training)
 
-    @staticmethod
-    @torch.autograd.function.once_differentiable
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
-        states, weight = context.saved_tensors
-        rows, gradients = states.flatten(0, -2), gradient.flatten(0, -2)
-        # The first factor gets copied to transpose it, so it should be the narrower one.
-        narrow_input = weight.shape[1] < weight.shape[0]
-        of_weight = _product(rows.T, gradients.T).T if narrow_input else _product(gradients.T, rows.T)
-        return _product(gradient, weight.T), of_weight, gradients.sum(0) if context.needs_input_grad[2] else None
+
+class Kernels:
+    """Where lshape-hf is installed, it replaces these by faster ones with the same results."""
+
+    linear: Callable[[Tensor, Tensor, Tensor | None], Tensor] = functional.linear
+    relu_dropout: Callable[[Tensor, float, bool], Tensor] = relu_dropout
 
 
 class Linear(nn.Linear):
     def forward(self, states: Tensor) -> Tensor:
-        if (
-            _HAS_WIDE_ONEDNN
-            and states.is_cpu
-            and states.dtype == torch.float32
-            and states.numel() * self.out_features >= _ONEDNN_WORK
-            and not torch.is_autocast_enabled("cpu")
-        ):
-            return _OneDnnLinear.apply(states, self.weight, self.bias)
-        return functional.linear(states, self.weight, self.bias)
-
-
-def dropout(states: Tensor, rate: float, training: bool) -> Tensor:
-    """On a CPU, torch's own masks cost more than the layers, so we take 16 random bits a value."""
-    if not (training and rate):
-        return states
-    if not states.is_cpu:
-        return functional.dropout(states, rate)
-    # Seeded from torch, so that seeds and resumed runs behave as usual.
-    bits = np.random.SFC64(int(torch.randint(1 << 62, ()))).random_raw(states.numel() // 4 + 1)
-    kept = bits.view(np.uint16)[: states.numel()] >= round(rate * 65535)
-    return states * torch.from_numpy(kept.view(np.uint8)).view(states.shape).to(states.dtype).mul_(1 / (1 - rate))
+        return Kernels.linear(states, self.weight, self.bias)
 
 
 def attend(

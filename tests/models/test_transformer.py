@@ -11,7 +11,7 @@ from lshape_hf import LShapeConfig, LShapeForConditionalGeneration
 from lshape_hf.errors import InputError
 from lshape_hf.models.lines import line_of
 from lshape_hf.models.neural import TransformerInflector
-from lshape_hf.models.transformer.kernels_lshape import Linear, dropout, relu_dropout
+from lshape_hf.models.transformer.kernels_lshape import Kernels, Linear, dropout
 from lshape_hf.models.transformer.layers_lshape import Layer
 from lshape_hf.paradigms.cells import PRESENT_CELLS
 from lshape_hf.paradigms.features import geometric_table, onehot_table
@@ -74,7 +74,7 @@ def test_dropout_has_its_rate_and_follows_the_seed():
 def test_the_fused_activation_has_the_values_and_gradients_of_its_two_steps(dtype):
     states, weights = torch.randn(7, 33, dtype=dtype, requires_grad=True), torch.randn(7, 33, dtype=dtype)
     torch.manual_seed(1)
-    fused = relu_dropout(states, 0.3, True)
+    fused = Kernels.relu_dropout(states, 0.3, True)
     torch.manual_seed(1)
     plain = dropout(states.relu(), 0.3, True)
     assert fused.equal(plain)
