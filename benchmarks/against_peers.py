@@ -119,7 +119,7 @@ def decoding(yoyodyne: str | None, cache: Path) -> Iterator[Row]:
     right = sum(form in item.targets for item, form in zip(items, forms, strict=True)) / DECODED
     measured = "; ".join(f"{who} {DECODED / seconds:,.0f}" for who, seconds in ({"ours": ours} | peers).items())
     yield Row(f"beam 5, our model {right:.0%} right", f"items a second: {measured}", fastest / ours, at_least=3)
-    same = sum(map(str.__eq__, forms, stock_forms))
+    same = sum(map(str.__eq__, forms, stock_forms, strict=True))
     yield Row("answers equal to stock `generate`'s", f"{same} of {DECODED}", 100 * same / DECODED, "%", at_least=100)
     yield Row("stock `generate` on our model", f"{DECODED / stock:,.0f} items a second", fastest / stock)
     unpruned, _ = timed(lambda: inflector.predict(items, nbest=5))

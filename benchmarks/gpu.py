@@ -47,7 +47,7 @@ def check_against_cpu() -> None:
     there = TransformerInflector(deepcopy(here.model).cpu(), here.tokenizer, here.exposure)
     first, second = ([ranked[0].form for ranked in each.predict(parts.train[::20])] for each in (here, there))
     # Rounding may turn a near tie.
-    if sum(map(str.__eq__, first, second)) < 0.995 * len(first):
+    if sum(map(str.__eq__, first, second, strict=True)) < 0.995 * len(first):
         raise AssertionError("the GPU's answers differ from the CPU's")
 
 

@@ -8,6 +8,7 @@ import pytest
 from lshape_hf import cli
 from lshape_hf.paradigms.cells import PRESENT_CELLS
 from lshape_hf.paradigms.data import DataSpec
+lazy from lshape_hf.runs.training import Run, train
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
@@ -77,7 +78,6 @@ def toy_data(toy_lexicon):
 @pytest.fixture(scope="session")
 def demo_model(tmp_path_factory):
     """A small `copy` model, trained on the built-in lexicon until it is mostly right."""
-    from lshape_hf.runs.training import Run, train
 
     # Beside the workers' own folders, so that parallel test processes share one.
     base = tmp_path_factory.getbasetemp()

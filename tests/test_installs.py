@@ -4,26 +4,19 @@ import json
 import os
 import subprocess
 import sys
-import sysconfig
-import tomllib
-import venv
-from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
 import yaml
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
-from packaging.version import Version
 
 from lshape_hf.models.lines import line_of, spaced
 from lshape_hf.paradigms.item_files import read_items
 
 pytestmark = pytest.mark.installs
 ROOT = Path(__file__).parents[1]
-DECLARED = [*map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])]
-STACK = [each for each in DECLARED if each.name in ("transformers", "huggingface-hub", "accelerate", "datasets")]
-PIP = [sys.executable, "-m", "pip", "--quiet"]
+UV = [sys.executable, "-m", "uv", "--quiet"]
+STACKS = {"newest": (sys.executable, "transformers"), "oldest": ("3.10", "transformers==5.17.0")}
+"""Where the code that a checkpoint carries must run."""
 
 GENERATE = """
 import importlib.util, json, sys
@@ -47,34 +40,20 @@ def call(*command, cwd, stdin=None, **variables):
     return done.stdout
 
 
-def new_environment(folder, requirements):
-    """A virtual environment with links to these installed packages and what they need; torch is too big to copy."""
-    venv.create(folder, symlinks=True)
-    site = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
-    waiting, seen = list(requirements), set()
-    while waiting:
-        requirement = waiting.pop()
-        for extra in "", *requirement.extras:
-            if (key := (canonicalize_name(requirement.name), extra)) in seen:
-                continue
-            seen.add(key)
-            package = distribution(requirement.name)
-            needs = map(Requirement, package.requires or ())
-            waiting += [need for need in needs if not need.marker or need.marker.evaluate({"extra": extra})]
-            for name in {path.parts[0] for path in package.files} - {"..", "__pycache__"}:
-                if not (site / name).exists():
-                    (site / name).symlink_to(package.locate_file(name))
+def new_environment(folder, *requirements, python=sys.executable):
+    """With no compiler. uv links each package from its cache, so torch is not copied."""
+    call(*UV, "venv", "--python", python, folder, cwd=folder.parent)
+    call(*UV, "pip", "install", "--python", folder, *requirements, cwd=folder.parent, CC="false", CXX="false")
     return folder / "bin"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installation_trains_scores_and_reports(source, tiny, tmp_path):
-    scripts = new_environment(tmp_path / "venv", [*DECLARED, Requirement("setuptools")])
-    wanted, offline = f"git+{ROOT.as_uri()}", ["--no-index", "--no-build-isolation"]
+    wanted = f"git+{ROOT.as_uri()}"
     if source == "wheel":
-        call(*PIP, "wheel", *offline, "--no-deps", wanted, cwd=tmp_path)
-        (wanted,) = tmp_path.glob("*.whl")
-    call(*PIP, "--python", scripts / "python", "install", *offline, wanted, cwd=tmp_path)
+        call(sys.executable, "-m", "pip", "wheel", "--no-deps", wanted, cwd=tmp_path)
+        wanted = next(tmp_path.glob("*.whl")).as_uri()
+    scripts = new_environment(tmp_path / "venv", f"lshape-hf[modular] @ {wanted}")
 
     def lshape(*arguments):
         return call(scripts / "lshape", *arguments, cwd=tmp_path, HF_HOME=str(tmp_path / "home"))
@@ -90,6 +69,8 @@ def test_an_installation_trains_scores_and_reports(source, tiny, tmp_path):
     assert json.loads(lshape("score", "run/predictions.tsv", "--json")).items() <= trained.items()
     lshape("report", "run")
     assert "Wug test" in (tmp_path / "run/report/index.html").read_text()
+    learned = lshape("modular", "train", "--size", "minimal", "--out", "english", "--json")
+    assert json.loads(learned)["accuracy"] > 0.8
 
 
 def test_pushed_variants_generate_our_predictions_without_this_package(lshape, hub, tiny, tmp_path, monkeypatch):
@@ -109,36 +90,7 @@ def test_pushed_variants_generate_our_predictions_without_this_package(lshape, h
         assert len(items) >= 20
         asked += [(*place, [*map(line_of, items)]) for place in ((f"ana/{variant}", ""), ("ana/study", run))]
         expected += [[spaced(item.prediction) for item in items]] * 2
-    scripts = new_environment(tmp_path / "venv", map(Requirement, ("torch", "transformers")))
-    assert json.loads(call(scripts / "python", "-c", GENERATE, cwd=tmp_path, stdin=json.dumps(asked))) == expected
-
-
-def planned(*arguments, cwd):
-    """Name → version of what pip would add to this environment, whatever constraints it is configured with."""
-    report = call(*PIP, "install", "--dry-run", "--report", "-", *arguments, cwd=cwd, PIP_CONSTRAINT=os.devnull)
-    return {package["metadata"]["name"]: package["metadata"]["version"] for package in json.loads(report)["install"]}
-
-
-@pytest.mark.parametrize("age", ["oldest", "newest"])
-def test_the_ends_of_the_allowed_versions(age, tmp_path):
-    if age == "oldest":
-        ends = {each.name: bound.version for each in STACK for bound in each.specifier if bound.operator == ">="}
-    else:  # Asked for alone, since beside other packages pip may settle for an earlier one.
-        ends = planned("--no-deps", "--ignore-installed", *(r for r in STACK if r.name == "transformers"), cwd=tmp_path)
-    wanted = [f"{each.name}=={ends[each.name]}" if each.name in ends else each for each in STACK]
-    # Only what differs from this environment is installed, into a folder that comes first on the path.
-    pins = [f"{name}=={version}" for name, version in planned("--upgrade", *wanted, cwd=tmp_path).items()]
-    print(age, pins)
-    assert not [pin for pin in pins if pin.startswith("torch")]
-    if pins:
-        target = ["--no-deps", "--no-compile", "--target", tmp_path / "stack"]
-        call(*PIP, "install", *target, *pins, cwd=tmp_path, PIP_CONSTRAINT=os.devnull)
-    path = os.pathsep.join([str(tmp_path / "stack"), str(ROOT)])
-    used = call(sys.executable, "-c", "import transformers; print(transformers.__version__)", cwd=ROOT, PYTHONPATH=path)
-    assert Version(used) == Version(ends["transformers"])
-    if not pins:
-        pytest.skip(f"the {age} versions are the installed ones, which `make test` and the other checks here use")
-    # The installed huggingface_hub announces a plugin that an older one lacks.
-    options = ["-q", "--tb=short", "--disable-warnings", "-p", "no:huggingface_hub"]
-    everything_else = ["-m", "", "-k", "not test_the_ends_of_the_allowed_versions"]
-    print(call(sys.executable, "-m", "pytest", *options, *everything_else, cwd=ROOT, PYTHONPATH=path))
+    for name, (python, transformers) in STACKS.items():
+        scripts = new_environment(tmp_path / name, "torch", "numpy", transformers, python=python)
+        answers = call(scripts / "python", "-c", GENERATE, cwd=tmp_path, stdin=json.dumps(asked))
+        assert json.loads(answers) == expected, name

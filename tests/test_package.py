@@ -1,9 +1,12 @@
 import ast
+import re
+import subprocess
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -34,4 +37,28 @@ def test_every_import_is_a_declared_dependency():
 
 def test_the_public_names_resolve():
     promised = {"load", "metric_path", "LShapeConfig", "LShapeForConditionalGeneration", "LShapeTokenizer"}
-    assert promised <= {getattr(lshape_hf, name).__name__ for name in lshape_hf.__all__}
+    assert promised <= {name for name in lshape_hf.__all__ if callable(getattr(lshape_hf, name))}
+
+
+CARRIED = sorted(ROOT.glob("lshape_hf/models/*/*_lshape.py"))
+
+
+@pytest.mark.parametrize("path", CARRIED, ids=lambda path: path.name)
+def test_code_that_checkpoints_carry_suits_python_3_10_and_calls_nothing_private_of_torch(path):
+    tree = ast.parse(path.read_text(encoding="utf-8"), feature_version=(3, 10))
+    names = [ast.unparse(node) for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
+    assert [name for name in names if re.match(r"(torch|nn|functional)\b.*\.(_|ops\b)", name)] == []
+
+
+@pytest.mark.parametrize("folder", sorted(ROOT.glob("model_cards/*")), ids=lambda path: path.name)
+def test_the_ready_models_carry_the_current_code(folder):
+    current = {path.name: path.read_bytes() for path in CARRIED if path.parent.name == "transformer"}
+    assert {path.name: path.read_bytes() for path in folder.glob("*.py")} == current
+
+
+def test_help_imports_no_large_library():
+    code = "import sys, lshape_hf.cli as c; c.app(['train', '--help'], standalone_mode=False); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "typer" in loaded and not {"torch", "numpy", "pandas", "transformers", "huggingface_hub"}.intersection(
+        loaded
+    )

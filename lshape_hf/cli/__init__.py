@@ -1,4 +1,4 @@
-"""The `lshape` command. Commands import their libraries when they run, so that `--help` is instant."""
+"""The `lshape` command. Commands import their libraries lazily, so that `--help` is instant."""
 
 import logging
 import sys
@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from lshape_hf import __version__
 from lshape_hf.cli import data, modular
 from lshape_hf.cli.explain import explain
 from lshape_hf.cli.predict import inflect, predict
@@ -19,6 +18,7 @@ from lshape_hf.cli.study import study
 from lshape_hf.cli.train import train
 from lshape_hf.cli.wug import wug
 from lshape_hf.errors import InputError
+from lshape_hf.version import __version__
 
 app = typer.Typer(
     help="Train learners on inflectional paradigms and measure how they generalise.",

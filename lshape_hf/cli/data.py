@@ -3,51 +3,45 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 from lshape_hf.cli.options import Json, Overwrite, data_options
-
-if TYPE_CHECKING:
-    from lshape_hf.paradigms.audit import Audit
-    from lshape_hf.paradigms.data import DataSpec
-    from lshape_hf.paradigms.description import Description
+lazy from lshape_hf.paradigms.audit import Audit
+lazy from lshape_hf.paradigms.audit import audit as audit_data
+lazy from lshape_hf.paradigms.description import Description
+lazy from lshape_hf.paradigms.description import describe as describe_lexicon
+lazy from lshape_hf.paradigms.export import export as export_data
+lazy from lshape_hf.paradigms.lexicons import load_lexicon
 
 app = typer.Typer(help="Audit, describe and export data.", no_args_is_help=True)
 
 
-def _print(findings: "Audit | Description", as_json: bool) -> None:
+def _print(findings: Audit | Description, as_json: bool) -> None:
     print(json.dumps(asdict(findings), ensure_ascii=False) if as_json else "\n".join(findings.lines()))
 
 
 @app.command()
 @data_options()
-def audit(data: "DataSpec", as_json: Json = False) -> None:
+def audit(data: Any, as_json: Json = False) -> None:
     """Find leaks, relatives across parts, misaligned targets, wrong shape labels and class confounds."""
-    from lshape_hf.paradigms.audit import audit
-
-    _print(audit(data), as_json)
+    _print(audit_data(data), as_json)
 
 
 @app.command()
 @data_options("lexicon", "pattern")
-def describe(data: "DataSpec", as_json: Json = False) -> None:
+def describe(data: Any, as_json: Json = False) -> None:
     """Show which sets of cells share a stem in a lexicon, and in how many verbs."""
-    from lshape_hf.paradigms.description import describe
-    from lshape_hf.paradigms.lexicons import load_lexicon
-
-    _print(describe(load_lexicon(data.lexicon, data.pattern)), as_json)
+    _print(describe_lexicon(load_lexicon(data.lexicon, data.pattern)), as_json)
 
 
 @app.command()
 @data_options("lexicon", "condition", "splits", "on_leak", "pattern", "verbs", "group_relatives", "match_classes")
 def export(
-    data: "DataSpec",
+    data: Any,
     out: Annotated[Path, typer.Option(help="The folder to write.", metavar="DIR")],
     overwrite: Overwrite = False,
 ) -> None:
     """Write the twelve runs of all three conditions, or of --condition alone, as a Hub dataset folder."""
-    from lshape_hf.paradigms.export import export
-
-    print(f"{len(export(data, out, overwrite))} configurations in {out}")
+    print(f"{len(export_data(data, out, overwrite))} configurations in {out}")

@@ -7,6 +7,8 @@ import typer
 from lshape_hf.cli.options import Json, Model, assignments
 from lshape_hf.errors import InputError
 from lshape_hf.files import json_text
+lazy from lshape_hf.models.analogy import AnalogyInflector
+lazy from lshape_hf.models.loading import load
 
 
 def explain(
@@ -18,9 +20,6 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Show the training verbs behind an `analogy` model's answer."""
-    from lshape_hf.models.analogy import AnalogyInflector
-    from lshape_hf.models.loading import load
-
     given = assignments(forms, "1SG.IND=pongo")
     inflector = load(model)
     if not isinstance(inflector, AnalogyInflector):

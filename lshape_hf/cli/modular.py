@@ -10,6 +10,15 @@ from lshape_hf.cli.options import Json, Model, Overwrite, assignments, data_opti
 from lshape_hf.cli.push import Public, PushToHub, WithTrainingForms, pushed_afterwards
 from lshape_hf.errors import InputError
 from lshape_hf.files import json_text, refuse_existing
+lazy from lshape_hf.models.loading import load
+lazy from lshape_hf.models.modular.inflector import ModularInflector
+lazy from lshape_hf.paradigms.item_files import read_items
+lazy from lshape_hf.paradigms.pairs.tasks import export_parts, task_parts
+lazy from lshape_hf.paradigms.phones import read_overrides
+lazy from lshape_hf.reports import modular_text
+lazy from lshape_hf.reports.modular_figure import write_constraints
+lazy from lshape_hf.runs.modular import ModularRun, run_examples, train_modular
+lazy from lshape_hf.scoring.text import percent, text_table
 
 app = typer.Typer(help="Wilson's network, which learns affixes and rules that you can read.", no_args_is_help=True)
 
@@ -49,10 +58,6 @@ def train(
         raise InputError(f"--{'task' if task else 'size'} has no effect with --train; give only one")
     options: dict[str, Any] = assignments(settings or [], "constraints=40")
 
-    from lshape_hf.paradigms.phones import read_overrides
-    from lshape_hf.runs.modular import ModularRun, train_modular
-    from lshape_hf.scoring.text import percent, text_table
-
     given = {"steps": steps, "allomorphy": allomorphy or None, "features": features and read_overrides(features)}
     options |= {name: value for name, value in given.items() if value is not None}
     run = ModularRun(task or "english", size or "regular", data if data.train else None, preset, seed, options)
@@ -86,13 +91,6 @@ def rules(
     if picture:
         refuse_existing(picture, overwrite)
 
-    from lshape_hf.models.loading import load
-    from lshape_hf.models.modular.inflector import ModularInflector
-    from lshape_hf.paradigms.item_files import read_items
-    from lshape_hf.reports import modular_text
-    from lshape_hf.reports.modular_figure import write_constraints
-    from lshape_hf.runs.modular import run_examples
-
     inflector = load(model)
     if not isinstance(inflector, ModularInflector):
         raise InputError(f"is of the kind {inflector.kind}; train one with `lshape modular train`", model)
@@ -118,7 +116,5 @@ def data(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a built-in task's split, to read it or to train another learner on it."""
-    from lshape_hf.paradigms.pairs.tasks import export_parts, task_parts
-
     export_parts(task_parts(task or "english", size or "regular", seed), out, overwrite)
     print(out)

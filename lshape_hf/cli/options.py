@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from lshape_hf.errors import InputError
+lazy from lshape_hf.paradigms.data import DataSpec
 
 
 def _option(text: str, *names: str, **settings: Any) -> Any:
@@ -80,8 +81,10 @@ def assignments(texts: list[str], example: str) -> dict[str, str]:
 def data_options(*names: str) -> Callable[[Command], Command]:
     """Turn a command's parameter `data` into the named DATA options, or all; it then receives a DataSpec.
 
+    Annotate it as `Any`: Typer reads annotations, so naming the class would import the readers for `--help`.
+
     @data_options()
-    def train(data: "DataSpec", out: Path) -> None: ...
+    def train(data: Any, out: Path) -> None: ...
     """
     options = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_DATA_OPTIONS[name])
@@ -91,8 +94,6 @@ def data_options(*names: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def with_spec(**arguments: Any) -> None:
-            from lshape_hf.paradigms.data import DataSpec
-
             given = {option.name: arguments.pop(option.name, None) for option in options}
             spec = DataSpec.parse({name: value for name, value in given.items() if value is not None})
             command(data=spec, **arguments)

@@ -8,6 +8,11 @@ import typer
 
 from lshape_hf.cli.options import Json, Model, Overwrite, assignments
 from lshape_hf.files import json_text, refuse_existing
+lazy from lshape_hf.models.loading import load
+lazy from lshape_hf.paradigms.cells import gloss, resolve_cell
+lazy from lshape_hf.paradigms.item_files import iter_items, write_items
+lazy from lshape_hf.runs.prediction import stream_predictions
+lazy from lshape_hf.runs.progress import progress_bar
 
 
 def predict(
@@ -21,11 +26,6 @@ def predict(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the items, in order, with a `prediction` column added."""
-    from lshape_hf.models.loading import load
-    from lshape_hf.paradigms.item_files import iter_items, write_items
-    from lshape_hf.runs.prediction import stream_predictions
-    from lshape_hf.runs.progress import progress_bar
-
     if out:
         refuse_existing(out, overwrite)
     items = iter_items(file)
@@ -43,9 +43,6 @@ def inflect(
     as_json: Json = False,
 ) -> None:
     """Complete a verb's paradigm."""
-    from lshape_hf.models.loading import load
-    from lshape_hf.paradigms.cells import gloss, resolve_cell
-
     given = assignments(forms, "1SG.IND=pongo")
     inflector = load(model)
     if to:

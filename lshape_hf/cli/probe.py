@@ -8,6 +8,14 @@ import typer
 from lshape_hf.cli.options import Json, Model, Overwrite, assignments
 from lshape_hf.errors import InputError
 from lshape_hf.files import json_text, refuse_existing
+lazy from lshape_hf.models.loading import load
+lazy from lshape_hf.models.neural import TransformerInflector
+lazy from lshape_hf.models.states import attention_of
+lazy from lshape_hf.paradigms.item_files import read_items
+lazy from lshape_hf.reports.probe_figures import PROBE_FILES, write_probe
+lazy from lshape_hf.reports.probe_text import format_probe
+lazy from lshape_hf.runs import probe as probing
+lazy from lshape_hf.runs.folder import PREDICTIONS
 
 
 def probe(
@@ -34,19 +42,9 @@ def probe(
         raise InputError("is a file; --out takes a folder", out)
     given = assignments(show or [], "1SG.IND=pongo")
 
-    from lshape_hf.models.loading import load
-
     inflector = load(model)
     if inflector.kind != "transformer":
         raise InputError(f"is of the kind {inflector.kind}; only a Transformer has layers to probe", model)
-
-    from lshape_hf.models.neural import TransformerInflector
-    from lshape_hf.models.states import attention_of
-    from lshape_hf.paradigms.item_files import read_items
-    from lshape_hf.reports.probe_figures import PROBE_FILES, write_probe
-    from lshape_hf.reports.probe_text import format_probe
-    from lshape_hf.runs import probe as probing
-    from lshape_hf.runs.folder import PREDICTIONS
 
     assert isinstance(inflector, TransformerInflector)
     if out:

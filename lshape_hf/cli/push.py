@@ -12,6 +12,9 @@ import typer
 
 from lshape_hf.cli.options import Overwrite
 from lshape_hf.errors import InputError
+lazy from lshape_hf.hub.contents import gather
+lazy from lshape_hf.hub.release import release
+lazy from lshape_hf.hub.repository import Repository
 
 PushToHub = Annotated[str | None, typer.Option(help="Push the scored model to this repository.", metavar="REPO")]
 Public = Annotated[bool, typer.Option("--public", help="Make a new repository public, or push to a public one.")]
@@ -34,9 +37,6 @@ def push(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the files and their bytes; send nothing.")] = False,
 ) -> None:
     """Publish on the Hugging Face Hub, with a card. A new repository is private."""
-    from lshape_hf.hub.contents import gather
-    from lshape_hf.hub.repository import Repository
-
     repository = Repository(repo, public, overwrite)
     upload = gather(folder, repo, with_training_forms)
     if not dry_run:
@@ -52,8 +52,6 @@ def cards(
     overwrite: Overwrite = False,
 ) -> None:
     """Write models with their cards to a folder, as `push` would send them."""
-    from lshape_hf.hub.release import release
-
     print(*release(folder, out, overwrite), sep="\n")
 
 
@@ -65,9 +63,6 @@ def pushed_afterwards(folder: Path, repo: str | None, public: bool, with_trainin
     if repo is None or int(os.environ.get("RANK", 0)):  # Of a launcher's processes, only the first pushes.
         yield
         return
-    from lshape_hf.hub.contents import gather
-    from lshape_hf.hub.repository import Repository
-
     repository = Repository(repo, public)
     repository.check_before_training()
     yield

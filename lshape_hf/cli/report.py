@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from lshape_hf.cli.options import ScoredPattern
+lazy from lshape_hf.paradigms.patterns import parse_pattern
+lazy from lshape_hf.reports import write_report
 
 
 def report(
@@ -16,7 +18,4 @@ def report(
     pattern: ScoredPattern = None,
 ) -> None:
     """Write one HTML page, CSV tables and figures, and print the page's path."""
-    from lshape_hf.paradigms.patterns import parse_pattern
-    from lshape_hf.reports import write_report
-
     print(write_report(folder, out, parse_pattern(pattern) if pattern else None))

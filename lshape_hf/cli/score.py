@@ -8,6 +8,9 @@ import typer
 from lshape_hf.cli.options import Json, ScoredPattern
 from lshape_hf.files import json_text
 from lshape_hf.scoring.collector import collector_paused
+lazy from lshape_hf.paradigms.item_files import read_items
+lazy from lshape_hf.paradigms.patterns import parse_pattern
+lazy from lshape_hf.scoring.summary import format_scores, score_items
 
 
 @collector_paused()
@@ -23,10 +26,6 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Score any system's predictions: accuracy, stems, paradigm shape and contrast."""
-    from lshape_hf.paradigms.item_files import read_items
-    from lshape_hf.paradigms.patterns import parse_pattern
-    from lshape_hf.scoring.summary import format_scores, score_items
-
     followed = parse_pattern(pattern) if pattern else None
     scores = score_items(read_items(file, needs=("target", "prediction")), as_published, followed, all_verbs)
     print(json_text(scores) if as_json else format_scores(scores))

@@ -7,6 +7,11 @@ from typing import Annotated
 
 import typer
 
+lazy from lshape_hf.reports import write_report
+lazy from lshape_hf.runs.estimate import estimate
+lazy from lshape_hf.runs.grid import Study
+lazy from lshape_hf.runs.study import format_results, pending_jobs, run_study
+
 
 def study(
     file: Annotated[Path, typer.Argument(help="A YAML file that lists variants, conditions and runs.")],
@@ -19,13 +24,8 @@ def study(
     report: Annotated[bool, typer.Option(help="End by writing the report.")] = True,
 ) -> None:
     """Run a grid of variants, conditions and runs, then write its report. Safe to kill and start again."""
-    from lshape_hf.runs.grid import Study
-    from lshape_hf.runs.study import format_results, pending_jobs, run_study
-
     grid = Study.read(file)
     if dry_run:
-        from lshape_hf.runs.estimate import estimate
-
         pending = pending_jobs(grid, out)
         costs, total = estimate(pending, jobs)
         for job, cost in zip(pending, costs, strict=True):
@@ -35,8 +35,6 @@ def study(
     failed = run_study(grid, out, jobs, slurm)
     print(format_results(grid, out))
     if report and len(failed) < len(grid.jobs()):
-        from lshape_hf.reports import write_report
-
         print(write_report(out))
     if failed:
         print(f"error: {len(failed)} of {len(grid.jobs())} runs failed: {', '.join(failed)}", file=sys.stderr)

@@ -8,6 +8,8 @@ import typer
 from lshape_hf.cli.options import Json, Overwrite, assignments, data_options
 from lshape_hf.cli.push import Public, PushToHub, WithTrainingForms, pushed_afterwards
 from lshape_hf.files import json_text
+lazy from lshape_hf.runs import training
+lazy from lshape_hf.scoring.summary import format_scores
 
 
 @data_options()
@@ -41,9 +43,6 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a model and score it on the test items. An interrupted run resumes."""
-    from lshape_hf.runs import training
-    from lshape_hf.scoring.summary import format_scores
-
     options: dict[str, Any] = assignments(settings or [], "dropout=0.2")
     if steps is not None:
         options["steps"] = steps

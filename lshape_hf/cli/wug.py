@@ -7,6 +7,11 @@ import typer
 
 from lshape_hf.cli.options import Json, Model, Overwrite
 from lshape_hf.files import json_text, refuse_existing
+lazy from lshape_hf.models.loading import load
+lazy from lshape_hf.scoring.frames import write_frame
+lazy from lshape_hf.scoring.wug import wug_test
+lazy from lshape_hf.scoring.wug_participants import correlate
+lazy from lshape_hf.scoring.wug_text import format_wug
 
 
 def wug(
@@ -26,12 +31,6 @@ def wug(
     as_json: Json = False,
 ) -> None:
     """Does a model extend the pattern to verbs that do not exist, as speakers do?"""
-    from lshape_hf.models.loading import load
-    from lshape_hf.scoring.frames import write_frame
-    from lshape_hf.scoring.wug import wug_test
-    from lshape_hf.scoring.wug_participants import correlate
-    from lshape_hf.scoring.wug_text import format_wug
-
     if out:
         refuse_existing(out, overwrite)
     result = wug_test(load(model), as_published, verbs)

@@ -12,9 +12,9 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, ge
 from huggingface_hub.errors import HfHubHTTPError, HTTPError, RepositoryNotFoundError
 from huggingface_hub.utils import validate_repo_id
 
-from lshape_hf import __version__
 from lshape_hf.errors import InputError
 from lshape_hf.hub.contents import MODEL, Layout, Upload
+from lshape_hf.version import __version__
 
 # The Hub puts these in a new repository; the last two in a static Space.
 _STARTER_FILES = {"space": {".gitattributes", "README.md", "index.html", "style.css"}}

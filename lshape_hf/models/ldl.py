@@ -160,7 +160,7 @@ class LdlInflector(Inflector):
         names = np.array(list(cues))
         rows, columns = np.nonzero((support > MIN_SUPPORT) & (np.strings.str_len(names) == 3))
         counts = np.bincount(rows, minlength=len(items))
-        filled = np.arange(max(1, counts.max())) < counts[:, None]
+        filled = np.arange(counts.max(initial=1)) < counts[:, None]
         shortlist, gains = np.full(filled.shape, "", "U3"), np.full(filled.shape, -np.inf)
         shortlist[filled] = names[columns]
         gains[filled] = support[rows, columns] - CUE_COST

@@ -1,18 +1,25 @@
 """Opening any checkpoint as an `Inflector`."""
 
 import re
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
+
+lazy from huggingface_hub import snapshot_download
+lazy from huggingface_hub.errors import HTTPError
 
 from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.paradigms.inflector import MANIFEST, Inflector, read_manifest
+lazy from lshape_hf.models.analogy import AnalogyInflector
+lazy from lshape_hf.models.ldl import LdlInflector
+lazy from lshape_hf.models.modular.inflector import ModularInflector
+lazy from lshape_hf.models.neural import TransformerInflector
 
-# By name, so that a baseline loads without torch.
-_CLASSES = {
-    "transformer": "lshape_hf.models.neural:TransformerInflector",
-    "analogy": "lshape_hf.models.analogy:AnalogyInflector",
-    "ldl": "lshape_hf.models.ldl:LdlInflector",
-    "modular": "lshape_hf.models.modular.inflector:ModularInflector",
+# Each is imported only when called for, so that a baseline loads without torch.
+_CLASSES: dict[str, Callable[[], type[Inflector]]] = {
+    "transformer": lambda: TransformerInflector,
+    "analogy": lambda: AnalogyInflector,
+    "ldl": lambda: LdlInflector,
+    "modular": lambda: ModularInflector,
 }
 _HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/[\w.-]+)(?::(?P<subfolder>\w[\w.+-]*(?:/\w[\w.+-]*)*))?")
 
@@ -20,14 +27,10 @@ _HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/[\w.-]+)(?::(?P<subfolder>\w[\w.
 def inflector_class(kind: str) -> type[Inflector]:
     if kind not in _CLASSES:
         raise unknown_name("kind of model", kind, _CLASSES)
-    module, name = _CLASSES[kind].split(":")
-    return getattr(import_module(module), name)
+    return _CLASSES[kind]()
 
 
 def _download(repository: str, subfolder: str) -> Path:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import HTTPError
-
     prefix = f"{subfolder}/" if subfolder else ""
     wanted = [f"{prefix}*.json", f"{prefix}*.safetensors"]
     try:

@@ -1,7 +1,7 @@
 """The baselines' JSON files, checked as they are read."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -9,14 +9,13 @@ from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned, write_json
 
 STORED_FORMAT = 1
-Content = TypeVar("Content")
 
 
 def write_stored(path: Path, content: Any) -> None:
     write_json(path, {"format": STORED_FORMAT, "content": content})
 
 
-def read_stored(path: Path, shape: type[Content]) -> Content:
+def read_stored[Content](path: Path, shape: type[Content]) -> Content:
     stored = read_versioned(path, STORED_FORMAT)
     try:
         content = TypeAdapter(shape).validate_python(stored.get("content"))

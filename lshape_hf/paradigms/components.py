@@ -1,12 +1,9 @@
 """Connected components, by union-find."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TypeVar
-
-Member = TypeVar("Member", bound=Hashable)
 
 
-def connected(keys: Mapping[Member, Iterable[Hashable]]) -> list[list[Member]]:
+def connected[Member: Hashable](keys: Mapping[Member, Iterable[Hashable]]) -> list[list[Member]]:
     """Group the members that have a key in common, directly or through others, keeping their order."""
     parents = list(range(len(keys)))
 

@@ -41,7 +41,7 @@ class Endings:
         return {cell: self.own_stem(forms[0], cell) for cell, forms in paradigm.items()}
 
     @classmethod
-    def learn(cls, paradigms: Iterable[Paradigm]) -> "Endings":
+    def learn(cls, paradigms: Iterable[Paradigm]) -> Endings:
         by_cell: dict[str, list[str]] = {}
         for inflection_class in learn_classes(paradigms):
             for cell, ending in inflection_class:

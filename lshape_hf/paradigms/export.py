@@ -13,7 +13,6 @@ from huggingface_hub import DatasetCard, DatasetCardData
 from rich.console import Console
 from rich.progress import track
 
-from lshape_hf import __version__
 from lshape_hf.errors import InputError
 from lshape_hf.files import is_occupied, refuse_existing, staged_folder, write_json
 from lshape_hf.paradigms.conditions import CONDITIONS, RUNS, parse_run
@@ -21,6 +20,7 @@ from lshape_hf.paradigms.data import DataSpec, checked_parts, lexicon_parts, par
 from lshape_hf.paradigms.item_files import item_columns
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.lexicons import load_lexicon
+from lshape_hf.version import __version__
 
 SPLIT_NAMES = ("train", "validation", "test")
 MANIFEST = "lshape-data.json"

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from os.path import commonprefix
 
 from lshape_hf.errors import InputError
 
@@ -43,7 +42,11 @@ def unstressed(form: str) -> str:
 
 
 def shared_start(forms: Sequence[str]) -> str:
-    return commonprefix(forms)  # noqa: RUF071 (these are words, so letter by letter is right)
+    first, last = min(forms, default=""), max(forms, default="")
+    for index, letter in enumerate(first):
+        if letter != last[index]:
+            return first[:index]
+    return first
 
 
 def describe_symbol(symbol: str) -> str:

@@ -5,7 +5,7 @@ import pickle
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import batched, chain
 from pathlib import Path
 from typing import Literal, TextIO
 
@@ -137,9 +137,9 @@ def write_items(destination: str | Path | TextIO, items: Iterable[Item]) -> None
     """Write items in order, with their extra columns, in the format that the file's suffix names."""
     # The header depends on every item, so rows wait on disk; nor does a stream get half of a faulty input.
     with tempfile.TemporaryFile() as spool:
-        rows, batches = map(item_values, items), 0
+        batches = 0
         seen: dict[str, str] = {}
-        while batch := list(islice(rows, _ROWS_IN_MEMORY)):
+        for batch in batched(map(item_values, items), _ROWS_IN_MEMORY, strict=False):
             for row in batch:
                 seen |= row
             pickle.dump(batch, spool)

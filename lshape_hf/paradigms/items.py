@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from types import MappingProxyType
 from typing import NamedTuple
 
 from lshape_hf.paradigms.components import connected
@@ -24,7 +23,7 @@ class Item(NamedTuple):
     lemma: str = ""
     shape: str = ""
     prediction: str | None = None
-    extra: Mapping[str, str] = MappingProxyType({})
+    extra: Mapping[str, str] = frozendict()
     """The file's other columns, which pass through."""
     where: str = ""
     """`file:line`, for messages."""

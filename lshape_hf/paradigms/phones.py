@@ -1,14 +1,15 @@
 """IPA forms as phones, and phones as bundles of binary features, from PanPhon (Mortensen and others)."""
 
 import csv
+import gzip
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Self
 
 from lshape_hf.errors import InputError
-from lshape_hf.paradigms.extras import data_file
 from lshape_hf.paradigms.forms import STRESS_MARKS, clean_form, describe_symbol, segments
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.tables import read_table
@@ -61,7 +62,7 @@ def phones(form: str) -> Phones:
 
 @cache
 def _panphon() -> tuple[list[str], dict[str, Bundle]]:
-    with data_file("panphon", "data/ipa_all.csv").open(encoding="utf-8") as file:
+    with gzip.open(Path(__file__).with_name("panphon") / "ipa_all.csv.gz", "rt", encoding="utf-8") as file:
         (_, *names), *rows = csv.reader(file)
     table = {
         unicodedata.normalize("NFD", symbol): frozenset(n for n, v in zip(names, values, strict=True) if v == "+")

@@ -9,6 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
+lazy from openpyxl import Workbook
+lazy from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
 from lshape_hf.errors import InputError
 from lshape_hf.files import staged
 from lshape_hf.paradigms.tables import file_format
@@ -32,9 +35,6 @@ def _write_text(stream: TextIO, rows: Rows, is_csv: bool) -> None:
 
 
 def _write_workbook(path: Path, rows: Rows) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
-
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet()
 

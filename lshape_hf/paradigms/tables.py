@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
+lazy from openpyxl import load_workbook
+
 from lshape_hf.errors import InputError
 
 MAX_LINE_LENGTH = 1 << 17
@@ -104,8 +106,6 @@ def _holds_table(sheet: Any) -> bool:
 
 
 def _workbook_records(path: Path) -> Iterator[Record]:
-    from openpyxl import load_workbook
-
     try:
         with path.open("rb") as file:
             sheets = load_workbook(file, read_only=True, data_only=True).worksheets
@@ -137,7 +137,7 @@ class Sheet:
         found = [len(set(map(column_key, fields)).intersection(names)) for _, fields in self.head]
         return found.index(max(found)) if any(found) else None
 
-    def table(self, names: Collection[str]) -> "Table":
+    def table(self, names: Collection[str]) -> Table:
         """The table under the header that has these names; what stands above that is a title."""
         index = self.find_header(names) or 0
         return Table(self, *self.head[index], start=index + 1)

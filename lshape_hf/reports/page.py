@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lshape_hf import __version__
 from lshape_hf.paradigms.cells import gloss, paradigm_order
 from lshape_hf.reports.analysis import Analysis
 from lshape_hf.reports.drawing import Panel
@@ -19,6 +18,7 @@ from lshape_hf.scoring.intervals import RESAMPLES
 from lshape_hf.scoring.mistakes import KINDS
 from lshape_hf.scoring.published import SPEAKERS
 from lshape_hf.scoring.tally import SHOWN
+from lshape_hf.version import __version__
 
 _CHANGES_SHOWN = 3
 

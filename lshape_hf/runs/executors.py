@@ -13,6 +13,11 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
+lazy import submitit
+lazy import torch
+lazy from joblib import cpu_count
+lazy from threadpoolctl import threadpool_limits
+
 from lshape_hf.errors import InputError
 from lshape_hf.runs.grid import Job
 from lshape_hf.runs.training import train
@@ -26,9 +31,6 @@ def log_path(study: Path, job: Job) -> Path:
 
 def local_capacity() -> tuple[int, list[str]]:
     """The number of cores, and the GPUs by the names that `CUDA_VISIBLE_DEVICES` takes."""
-    import torch
-    from joblib import cpu_count
-
     gpus = [str(index) for index in range(torch.cuda.device_count())]
     if visible := os.environ.get("CUDA_VISIBLE_DEVICES"):
         gpus = visible.split(",")[: len(gpus)]
@@ -43,10 +45,6 @@ def _work(job: Job, study: Path, threads: int | None = None) -> None:
         for output in sys.stdout, sys.stderr:
             os.dup2(stream.fileno(), output.fileno())
     try:
-        import torch
-        from joblib import cpu_count
-        from threadpoolctl import threadpool_limits
-
         threads = threads or int(os.environ.get("SLURM_CPUS_PER_TASK", cpu_count()))
         threads = min(threads, torch.get_num_threads())  # Which follows OMP_NUM_THREADS.
         torch.set_num_threads(threads)
@@ -110,8 +108,6 @@ def run_locally(jobs: Sequence[Job], study: Path, slots: int | None) -> Iterator
 
 def run_on_slurm(jobs: Sequence[Job], study: Path, slots: int | None, options: Mapping[str, str]) -> Iterator[Job]:
     """Submit a job array, with `options` as sbatch's, and yield each job as it ends."""
-    import submitit
-
     if submitit.SlurmExecutor.affinity() < 0:
         raise InputError("--slurm needs Slurm's commands, and srun is not on the PATH")
     executor = submitit.SlurmExecutor(study / "logs" / "slurm")

@@ -10,10 +10,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from lshape_hf import __version__
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned, write_json
 from lshape_hf.settings import Settings
+from lshape_hf.version import __version__
 
 RUN_FORMAT = 1
 RECORD, METRICS, PREDICTIONS, CHECKPOINTS = "run.json", "metrics.json", "predictions.tsv", "checkpoints"

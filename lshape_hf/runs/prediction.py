@@ -1,7 +1,7 @@
 """Adding a model's predictions to items."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.inflector import Inflector
@@ -11,15 +11,10 @@ from lshape_hf.paradigms.items import Item
 _CHUNK = 8192
 
 
-def _chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
-    iterator = iter(items)
-    return iter(lambda: list(islice(iterator, _CHUNK)), [])
-
-
 def with_predictions(inflector: Inflector, items: Iterable[Item], beams: int = 5) -> list[Item]:
     """For scoring: an item that the model cannot read gets an empty prediction, and so counts as wrong."""
     predicted = []
-    for chunk in _chunks(items):
+    for chunk in batched(items, _CHUNK, strict=False):
         obstacles = inflector.obstacles(chunk)
         readable = [item for item, obstacle in zip(chunk, obstacles, strict=True) if not obstacle]
         answers = iter(inflector.predict(readable, beams))
@@ -34,7 +29,7 @@ def stream_predictions(
     """The items in order. With `nbest`, each is repeated for its answers, with `rank` and `log_probability`."""
     if nbest and nbest > beams:
         raise InputError(f"--nbest ({nbest}) cannot exceed --beams ({beams})")
-    for chunk in _chunks(items):
+    for chunk in batched(items, _CHUNK, strict=False):
         inflector.require_readable(chunk)
         for item, answers in zip(chunk, inflector.predict(chunk, beams, nbest or 1), strict=True):
             for rank, (form, log_probability) in enumerate(answers, start=1):

@@ -38,7 +38,7 @@ def has_fast_bf16() -> bool:
     """Without these instructions bf16 still runs, but many times slower than fp32."""
     if torch.cuda.is_available():
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def training_arguments(recipe: Recipe, seed: int, checkpoints: Path) -> Seq2SeqTrainingArguments:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_json, write_json
@@ -26,8 +26,8 @@ from lshape_hf.runs.recipes import BASELINES, DEFAULT_VARIANT, Recipe, resolve_r
 from lshape_hf.scoring.summary import score_items
 from lshape_hf.scoring.wug import save_wug
 from lshape_hf.scoring.wug_verbs import nonce_verbs
+lazy from lshape_hf.runs.trainer import build_trainer, prepare
 
-Model = TypeVar("Model", bound=Inflector)
 logger = logging.getLogger(__name__)
 
 
@@ -73,8 +73,6 @@ def fit_baseline(run: Run, parts: Parts) -> Inflector:
 def _fit(run: Run, parts: Parts, out: Path, show_progress: bool) -> tuple[Inflector, dict[str, Any]]:
     if (recipe := run.recipe()) is None:
         return fit_baseline(run, parts), {"parameters": None}
-    from lshape_hf.runs.trainer import build_trainer
-
     trainer = build_trainer(parts, run.exposure(parts), recipe, run.seed, out / run_folder.CHECKPOINTS)
     return trainer.inflector, trainer.fit(show_progress)
 
@@ -105,8 +103,6 @@ def train(run: Run, out: Path, overwrite: bool = False, show_progress: bool = Tr
             _fit(run, parts, out, show_progress)
         return None
     if overwrite and recipe:  # What would refuse this run should do so while the earlier one is still whole.
-        from lshape_hf.runs.trainer import prepare
-
         prepare(parts, run.exposure(parts), recipe, run.seed)
 
     def test(inflector: Inflector, draft: Path) -> dict[str, Any]:
@@ -117,7 +113,7 @@ def train(run: Run, out: Path, overwrite: bool = False, show_progress: bool = Tr
     return fill_folder(out, record, overwrite, lambda: _fit(run, parts, out, show_progress), test)
 
 
-def fill_folder(
+def fill_folder[Model: Inflector](
     out: Path,
     record: dict[str, Any],
     overwrite: bool,

@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 FOLDS = 5
 # Fixed beforehand, and strong, since there are few verbs and many dimensions.
-_INVERSE_PENALTY = 0.1
+_PENALTY = 10.0
 
 
 class Fold(NamedTuple):
@@ -20,7 +20,7 @@ class Fold(NamedTuple):
 
 
 def fit_probe(states: np.ndarray, labels: np.ndarray) -> Pipeline:
-    classifier = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", solver="newton-cholesky")
+    classifier = LogisticRegression(alpha=_PENALTY, class_weight="balanced", solver="newton-cholesky")
     return make_pipeline(StandardScaler(), classifier).fit(states.astype(float), labels)
 
 

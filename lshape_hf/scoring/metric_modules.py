@@ -9,6 +9,7 @@ from lshape_hf.paradigms.cells import parse_cell
 from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.patterns import parse_pattern
+lazy from lshape_hf.scoring.summary import score_items
 
 METRICS = {
     "stem_accuracy": ("stem_accuracy", "l_stem_accuracy", "nl_stem_accuracy"),
@@ -41,8 +42,6 @@ def compute_metric(
     all_verbs: bool = False,
 ) -> dict[str, Any]:
     """Without `cells` the published rule for stems applies; without `shapes` all verbs are clustered."""
-    from lshape_hf.scoring.summary import score_items  # Keeps `metric_path` free of pandas.
-
     for column, values in {"cells": cells, "lemmas": lemmas, "shapes": shapes}.items():
         if values is not None and (isinstance(values, str) or len(values) != len(predictions)):
             raise InputError(f"{column} must be a list with one entry for each of {len(predictions)} predictions")

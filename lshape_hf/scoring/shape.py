@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.cluster import KMeans
 
 from lshape_hf.paradigms.cells import paradigm_order
 from lshape_hf.paradigms.patterns import Pattern
@@ -32,11 +33,9 @@ def cluster_cells(scores: Mapping[str, float], pattern: Pattern) -> dict[str, st
     """
     if {cell in pattern.cells for cell in scores} != {True, False}:
         return {}
-    from sklearn.cluster import KMeans  # A second to import, and only this measure needs it.
-
     values = np.array(list(scores.values()))
     if np.allclose(values, values[0]):
-        return dict.fromkeys(scores, pattern.label(values[0] > 0.5))
+        return dict.fromkeys(scores, pattern.label(bool(values[0] > 0.5)))
     labels = KMeans(n_clusters=2, n_init=20, random_state=42).fit_predict(abs(values[:, None] - values))
     higher = labels[values.argmax()]
     return {cell: pattern.label(label == higher) for cell, label in zip(scores, labels, strict=True)}

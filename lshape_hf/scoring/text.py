@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from lshape_hf import __version__
+from lshape_hf.version import __version__
 
 
 def signature(settings: Mapping[str, object]) -> str:
@@ -17,5 +17,5 @@ def percent(value: float | None, digits: int = 2) -> str:
 def text_table(rows: Sequence[Sequence[str]]) -> str:
     """Names to the left and figures to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)
+    lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=True)] for row in rows)
     return "\n".join("  ".join(line).rstrip() for line in lines)

@@ -2,9 +2,11 @@ import json
 import tarfile
 from itertools import product
 
+import datasets
 import pytest
 
 from lshape_hf.paradigms.data import DataSpec
+from lshape_hf.paradigms.dataset_builder import build_dataset
 
 CELLS = "1SG.IND 2SG.IND 3SG.IND 1SG.SBJV"
 
@@ -77,10 +79,6 @@ def test_audit_finds_the_authors_misaligned_dev_file(lshape, shared, tmp_path):
 
 
 def test_exported_and_built_datasets_agree_and_follow_a_changed_lexicon(lshape, lexicon, tmp_path):
-    import datasets
-
-    from lshape_hf.paradigms.dataset_builder import build_dataset
-
     out, cache = tmp_path / "out", str(tmp_path / "cache")
     for vowel in "oʊ":
         lexicon.write_text(lexicon.read_text().replace("o", vowel))

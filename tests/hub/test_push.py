@@ -5,12 +5,15 @@ import socket
 import subprocess
 from pathlib import Path
 
+import datasets
 import pytest
 from huggingface_hub import DatasetCard, ModelCard, constants
 from stand_in import READ_TOKEN, TOKEN, Repo
 
 import lshape_hf
+from lshape_hf.models.modular.inflector import ModularInflector
 from lshape_hf.paradigms.data import DataSpec
+from lshape_hf.paradigms.dataset_builder import build_dataset
 from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.runs.training import Run, train
@@ -147,8 +150,6 @@ def test_ldl_of_the_users_own_verbs_needs_consent(lshape, hub, small, toy_lexico
 
 
 def test_a_modular_network_goes_up_whole(lshape, hub, tmp_path):
-    from lshape_hf.models.modular.inflector import ModularInflector
-
     items = [Item((Source(stem, "LEMMA"),), "V;PST", (stem + "t",)) for stem in ("kip", "pak")]
     ModularInflector.untrained(Exposure.of(items), items, {}).save(tmp_path)
     assert lshape("push", tmp_path, "ana/network").status == 0
@@ -255,10 +256,6 @@ def test_a_study_has_a_subfolder_a_run(lshape, hub, demo_model, analogy, tmp_pat
 
 
 def test_a_pushed_dataset_has_the_builders_rows_and_follows_a_change(lshape, hub, toy_lexicon, tmp_path, monkeypatch):
-    import datasets
-
-    from lshape_hf.paradigms.dataset_builder import build_dataset
-
     monkeypatch.setattr(datasets.config, "USE_PARQUET_EXPORT", False)  # It asks another host.
     lexicon, out = tmp_path / "verbs.tsv", tmp_path / "data"
     rows = [line.split("\t") for line in toy_lexicon.read_text().splitlines()]

@@ -2,6 +2,8 @@
 
 import struct
 
+import pyarrow
+
 _RECORD = 48
 _BOOKEND = b"\xff" * 32
 _HAS_VERIFICATION, _HAS_METADATA = 1 << 31, 1 << 30
@@ -18,8 +20,6 @@ def _ungrouped(data):
 
 
 def chunks_of(xorb):
-    import pyarrow
-
     chunks, at = [], 0
     while xorb[at : at + 1] == b"\0":  # The chunk format's version; a footer starts otherwise.
         packed, size = (int.from_bytes(xorb[start : start + 3], "little") for start in (at + 1, at + 5))

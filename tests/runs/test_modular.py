@@ -83,7 +83,7 @@ def test_the_network_regularises_and_the_listing_restores(english):
     inflector = load(folder)
     irregular = [item for item in task_parts("english", "all", 0).train if item.extra["regular"] == "no"]
     regularised = [regular_form(item.sources[0].form, item.target_cell) for item in irregular]
-    assert fmean(map(str.__eq__, inflector.network_forms(irregular), regularised)) > 0.9
+    assert fmean(map(str.__eq__, inflector.network_forms(irregular), regularised, strict=True)) > 0.9
     assert [answers[0].form for answers in inflector.predict(irregular)] == [item.targets[0] for item in irregular]
     assert metrics["train_accuracy"] >= 0.99
     assert metrics["accuracy"] >= 0.93

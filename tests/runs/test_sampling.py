@@ -45,7 +45,8 @@ def test_rare_ways_of_inflecting_are_drawn_more_often():
     cells = [*map(parse_cell, ("1SG.IND", "2SG.IND", "3SG.IND"))]
     verbs = ["kanto kantas kanta", "miro miras mira", "pulo pulas pula", "pjenso pjensas pensa", "salgo salas sala"]
     items = [
-        Item(tuple(map(Source, forms[:2], cells)), cells[2], (forms[2],), forms[0]) for forms in map(str.split, verbs)
+        Item(tuple(map(Source, forms[:2], cells[:2], strict=True)), cells[2], (forms[2],), forms[0])
+        for forms in map(str.split, verbs)
     ]
     # Only the last verb's sources show anything unusual; the one before it differs in its target alone.
     assert rarity_weights(items, StemAligner(items), 1) == pytest.approx([1 / 8] * 4 + [1 / 2])

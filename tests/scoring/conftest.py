@@ -23,7 +23,7 @@ def spanish_items():
     """All 660 items of four verbs, answered rightly."""
     items = []
     for (lemma, shape), forms in VERBS.items():
-        paradigm = list(map(Source, forms.split(), PRESENT_CELLS))
+        paradigm = list(map(Source, forms.split(), PRESENT_CELLS, strict=True))
         for sources in combinations(paradigm, 2):
             items += [
                 Item(sources, cell, (form,), lemma, shape, form)

@@ -1,3 +1,4 @@
+import evaluate
 import pytest
 
 import lshape_hf
@@ -6,8 +7,6 @@ from lshape_hf.scoring.metric_modules import compute_metric
 
 
 def load(name, folder):
-    import evaluate
-
     return evaluate.load(lshape_hf.metric_path(name), cache_dir=str(folder))
 
 

@@ -1,13 +1,12 @@
 """Lexicons: the built-in ones, and users' files."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lshape_hf.paradigms.lexicons.spanish import read_spanish
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern, parse_pattern
-
-if TYPE_CHECKING:
-    from lshape_hf.paradigms.lexicons.lexicon import Lexicon
+lazy from lshape_hf.paradigms.lexicons.built_in import built_in_lexicon
+lazy from lshape_hf.paradigms.lexicons.files import read_lexicon
+lazy from lshape_hf.paradigms.lexicons.lexicon import Lexicon
 
 BUILT_IN = ("spanish", "italian", "portuguese")
 
@@ -17,12 +16,8 @@ def read_typed_form(form: str, lexicon: str | None) -> str:
     return " ".join(map(read_spanish, form.split())) if lexicon == "spanish" else form
 
 
-def load_lexicon(name_or_path: str | Path, pattern: Pattern | str = L_PATTERN) -> "Lexicon":
+def load_lexicon(name_or_path: str | Path, pattern: Pattern | str = L_PATTERN) -> Lexicon:
     """A built-in lexicon or a file. The file's own `shape` labels are kept if the pattern is L."""
-    # Imported late: these need the stems, which need this package's Spanish endings.
-    from lshape_hf.paradigms.lexicons.built_in import built_in_lexicon
-    from lshape_hf.paradigms.lexicons.files import read_lexicon
-
     if isinstance(pattern, str):
         pattern = parse_pattern(pattern)
     if name_or_path in BUILT_IN:

@@ -8,6 +8,9 @@ import unicodedata
 from collections.abc import Iterator
 from functools import partial
 
+lazy from ko_pron import romanise
+lazy from openpyxl import load_workbook
+
 from lshape_hf.paradigms.extras import data_file, installed
 from lshape_hf.paradigms.pairs.verb import Verb
 
@@ -69,8 +72,6 @@ _BROADER = [
 
 
 def _pronounced(letters: str) -> str:
-    from ko_pron import romanise
-
     said = romanise(unicodedata.normalize("NFC", letters), "ipa").partition("]")[0]
     for narrow, broad in _BROADER:
         said = re.sub(narrow, broad, said)
@@ -93,8 +94,6 @@ def conjugate(stem: str, verb_class: int) -> Verb | None:
 
 
 def verbs() -> Iterator[Verb]:
-    from openpyxl import load_workbook
-
     installed("ko-pron")
     with data_file("koparadigm", "koparadigm.xlsx").open("rb") as file:
         rows = load_workbook(file, read_only=True)["Verbs"].iter_rows(min_row=2, values_only=True)

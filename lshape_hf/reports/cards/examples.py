@@ -20,7 +20,7 @@ _VERBS = {
 def _known_verbs(exposure: Exposure) -> list[Item]:
     verbs = _VERBS.get("spanish" if is_spanish_ipa(exposure) else exposure.lexicon or "", [])
     targets = sorted((cell for cell in exposure.cells if cell not in _SOURCE_CELLS), key=_FIRST_TARGET.__ne__)
-    return [Item(tuple(map(Source, forms, _SOURCE_CELLS)), cell) for forms in verbs for cell in targets]
+    return [Item(tuple(map(Source, forms, _SOURCE_CELLS, strict=True)), cell) for forms in verbs for cell in targets]
 
 
 def _made_up_verb(exposure: Exposure, first: str) -> list[Item]:

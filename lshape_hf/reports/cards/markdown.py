@@ -1,16 +1,15 @@
 """Filling a card's template, so that users' text stays text."""
 
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 from huggingface_hub import CardData
 from huggingface_hub.repocard import RepoCard
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lshape_hf import __version__
 from lshape_hf.scoring.text import percent
+from lshape_hf.version import __version__
 
-Card = TypeVar("Card", bound=RepoCard)
 CARD = "README.md"
 # Inside a word, an underscore means nothing to Markdown.
 _ACTIVE = re.compile(r"[\\`*\[\]<>|&$#~!]|(?<![^\W_])_|_(?![^\W_])")
@@ -26,7 +25,7 @@ def _text(value: Any) -> str:
     return _ACTIVE.sub(r"\\\g<0>", " ".join(str(value).split()))
 
 
-def render_card(card: type[Card], metadata: CardData, template: str, **values: Any) -> Card:
+def render_card[Card: RepoCard](card: type[Card], metadata: CardData, template: str, **values: Any) -> Card:
     """Every value is escaped, except that the filter `literal` writes it as a Python literal."""
     environment = Environment(
         loader=PackageLoader(__package__, "."),

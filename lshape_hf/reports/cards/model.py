@@ -14,6 +14,7 @@ from lshape_hf.reports.cards.figures import HEAT_MAP, WUG_PROFILE
 from lshape_hf.reports.cards.markdown import render_card
 from lshape_hf.reports.cards.provenance import METADATA_KEY, WITHHELD, provenance
 from lshape_hf.scoring.tally import group_names
+lazy from lshape_hf.models.lines import line_of, spaced
 
 _TAGS = ["lshape-hf", "morphology", "inflection"]
 _LANGUAGES = {"spanish": "es", "italian": "it", "portuguese": "pt", "english": "en", "korean": "ko"}
@@ -44,8 +45,6 @@ def _example(inflector: Inflector) -> dict[str, Any] | None:
     answer = inflector.inflect(forms, to)
     example = {"forms": forms, "to": to, "answer": answer, "line": None}
     if inflector.kind == "transformer":
-        from lshape_hf.models.lines import line_of, spaced  # Imports torch.
-
         example |= {"line": line_of(item), "decoded": spaced(answer)}
     return example
 
