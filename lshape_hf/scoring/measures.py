@@ -1,4 +1,4 @@
-"""The headline measures, each a ratio of sums over verbs, so that verbs can be resampled."""
+"""The headline measures, each a ratio of sums over verbs, which are the units of its interval."""
 
 import pandas as pd
 
@@ -8,20 +8,18 @@ from lshape_hf.scoring.tally import Tally, by_group
 
 def measures_by_verb(tally: Tally) -> dict[str, pd.DataFrame]:
     """Measure → a `total` and a `weight` for each verb. A measure that the items do not allow is absent."""
-    columns = {"accuracy": "right", "accuracy_ignoring_stress": "right_ignoring_stress"}
+    ratios = {"accuracy": ["right", "items"], "accuracy_ignoring_stress": ["right_ignoring_stress", "items"]}
     if tally.has_stems:
-        columns["stem_accuracy"] = "stem_right"
-    sums = {
-        prefix: counts.groupby("verb")[["items", *columns.values()]].sum()
-        for prefix, counts in by_group(tally.counts).items()
-    }
+        ratios["stem_accuracy"] = ["stem_right", "items"]
+    ratios["token_accuracy"] = ["tokens_right", "tokens"]
+    sums = {prefix: counts.groupby("verb").sum(numeric_only=True) for prefix, counts in by_group(tally.counts).items()}
     measures = {
-        prefix + name: pd.DataFrame({"total": verbs[column], "weight": verbs["items"]})
-        for name, column in columns.items()
+        prefix + name: pd.DataFrame({"total": verbs[total], "weight": verbs[weight]})
+        for name, (total, weight) in ratios.items()
         for prefix, verbs in sums.items()
     }
     measures["contrast"] = pd.DataFrame({"total": contrast_by_verb(tally.counts, tally.pattern), "weight": 1})
-    return {name: verbs for name, verbs in measures.items() if len(verbs)}
+    return {name: verbs for name, verbs in measures.items() if verbs["weight"].any()}
 
 
 def overall(verbs: pd.DataFrame) -> float:

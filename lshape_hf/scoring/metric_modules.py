@@ -59,9 +59,12 @@ def compute_metric(
         )
         for index, (prediction, reference) in enumerate(zip(predictions, references, strict=True))
     ]
-    scores = score_items(items, cells is None if as_published is None else as_published, followed, all_verbs)
+    as_published = cells is None if as_published is None else as_published
+    scores = score_items(items, as_published, followed, all_verbs or shapes is None)
     if "stem_accuracy" not in scores:
         raise InputError("the endings are unknown; give cells and lemmas for whole paradigms, to learn them")
     if METRICS[name][0] not in scores:
         raise InputError(f"{name} needs cells inside and outside the pattern, for verbs that follow it")
-    return {key: scores[key] for key in (*METRICS[name], "signature") if key in scores}
+    # Labels decide which verbs the contrast covers, as well as the clusters.
+    signature = f"metric:{name}|shapes:{'none' if shapes is None else 'given'}|{scores['signature']}"
+    return {key: scores[key] for key in METRICS[name] if key in scores} | {"signature": signature}

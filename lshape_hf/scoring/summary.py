@@ -38,6 +38,8 @@ def _sizes(counted: Tally) -> dict[str, int]:
     if counted.has_stems and "l_verbs" in sizes:
         alternating = counted.counts.loc[counted.counts["alternates"], "verb"].nunique()
         sizes["l_verbs_not_alternating"] = sizes["l_verbs"] - alternating
+    if empty := int(counted.counts["empty"].sum()):
+        sizes["empty_predictions"] = empty
     return sizes
 
 
@@ -66,7 +68,7 @@ def score_items(
     counted = tally(items, as_published, pattern)
     settings = {
         "stress": "ignored" if as_published else "exact",
-        "stems": "published" if as_published else "by-cell" if counted.has_stems else "none",
+        "stems": counted.stem_rule,
         "pattern": counted.pattern,
         "clusters": "all-verbs" if all_verbs else "pattern-verbs",
     }
@@ -87,6 +89,7 @@ def _main_table(scores: Mapping[str, Any], pattern: Pattern) -> str:
     lines = [
         ("accuracy (%)", scores, "accuracy"),
         ("  ignoring stress", scores, "accuracy_ignoring_stress"),
+        ("  by token frequency", scores, "token_accuracy"),
         ("stem accuracy (%)", scores, "stem_accuracy"),
         *(
             (f"  stem in {shown} source{'s' * (shown == 'both')}", split, "stem_accuracy")
@@ -118,6 +121,8 @@ def format_scores(scores: Mapping[str, Any], cells: bool = True) -> str:
     if cells and "clusters" in scores:
         blocks.append(_cell_table(scores, pattern))
     notes = []
+    if empty := scores["counts"].get("empty_predictions"):
+        notes.append(f"empty predictions, which count as wrong: {empty:,} of {scores['counts']['items']:,}")
     if "contrast" in scores:
         notes.append(f"{pattern.name}-stem contrast: {scores['contrast']:.3f} (0: one stem a verb; 1: perfect)")
     if left_out := scores["counts"].get("l_verbs_not_alternating"):

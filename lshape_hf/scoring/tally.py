@@ -1,7 +1,7 @@
 """Predictions reduced to counts by verb and cell. Every measure, table and interval is made from these."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,18 +14,21 @@ from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import LEMMA
 from lshape_hf.paradigms.endings import Endings
 from lshape_hf.paradigms.items import Item, paradigms_of, verbs_of
+from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
 from lshape_hf.paradigms.patterns import Pattern
 from lshape_hf.paradigms.stems import endings_of_items, pattern_of_items, with_shapes
 from lshape_hf.scoring.accuracy import is_right, predictions_of
+from lshape_hf.scoring.frequencies import frequencies_of
 from lshape_hf.scoring.mistakes import Mistake, Stemmer, diagnose
 from lshape_hf.scoring.published import PUBLISHED_ENDINGS
+from lshape_hf.scoring.text import fingerprint
 
 SHOWN = ("neither", "one", "both")
 """How many sources have the target's stem."""
 
 _STRAY_RATIO = 50
 _KEYS = ["verb", "group", "cell", "shown", "alternates"]
-_COUNTS = ["items", "right", "right_ignoring_stress", "stem_right", "l_stem"]
+_COUNTS = ["items", "right", "right_ignoring_stress", "stem_right", "l_stem", "empty", "tokens", "tokens_right"]
 
 logger = logging.getLogger(__name__)
 
@@ -36,13 +39,16 @@ class Tally:
 
     `group` is `l` for a verb labelled as following the pattern, whatever its name, `nl` for one labelled
     as not, and otherwise empty. `alternates` marks the `l` verbs whose forms bear the label out. The other
-    columns count `items`, and those `right`, `right_ignoring_stress`, `stem_right` or with an `l_stem`.
+    columns count `items`, and those `right`, `right_ignoring_stress`, `stem_right`, with an `l_stem` or `empty`.
+    `tokens` and `tokens_right` sum the items' frequencies, and are 0 without any.
     """
 
     counts: pd.DataFrame
     mistakes: Counter[Mistake]
     pattern: Pattern
     has_stems: bool
+    stem_rule: str
+    """Names the endings that were stripped, for the signature."""
 
 
 def by_group(counts: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -66,12 +72,21 @@ def _l_stems(items: Sequence[Item], pattern: Pattern, stem_of: Stemmer) -> dict[
     return found
 
 
-def _first_answers(items: Sequence[Item]) -> Sequence[Item]:
+def stem_rule(endings: Endings) -> str:
+    """Other endings make another measure, so each set has a name of its own."""
+    if endings is PUBLISHED_ENDINGS:
+        return "published"
+    return "spanish" if endings is SPANISH_ENDINGS else f"endings-{fingerprint(sorted(endings.by_cell.items()))}"
+
+
+def first_answers(items: Sequence[Item]) -> Sequence[Item]:
     """`predict --nbest` repeats an item for each of its answers."""
     if not (items and {"rank", "log_probability"} <= items[0].extra.keys()):
         return items
-    logger.info("Only the answers of rank 1 are scored.")
-    return [item for item in items if item.extra["rank"] == "1"]
+    first = [item for item in items if item.extra["rank"] == "1"]
+    if len(first) < len(items):
+        logger.info("Only the answers of rank 1 are scored.")
+    return first
 
 
 def _refuse_stray_cells(items: Sequence[Item]) -> None:
@@ -94,7 +109,7 @@ def tally(
 
     Verbs with no label, or labelled for another pattern, are classified by their forms.
     """
-    items = _first_answers(items)
+    items = first_answers(items)
     predictions = predictions_of(items)
     pattern = pattern or pattern_of_items(items)
     endings = endings or endings_of_items(items)
@@ -121,14 +136,18 @@ def tally(
         return SHOWN[showing]
 
     # A verb's 660 items have a few dozen distinct answers, so each is judged once.
-    answers = Counter(
+    judged = [
         (verb, item.shape, item.target_cell, item.targets, prediction, shown(item))
         for verb, item, prediction in zip(verbs_of(items), items, predictions, strict=True)
-    )
+    ]
+    tokens: dict[tuple, float] = defaultdict(float)
+    for answer, frequency in zip(judged, frequencies_of(items) or (), strict=False):
+        tokens[answer] += frequency
 
     rows = []
     mistakes: Counter[Mistake] = Counter()
-    for (verb, shape, cell, targets, prediction, sources), count in answers.items():
+    for answer, count in Counter(judged).items():
+        verb, shape, cell, targets, prediction, sources = answer
         group, stem = groups.get(shape, ""), own_stem(prediction, cell)
         right = is_right(prediction, targets, ignore_stress=as_published)
         outcomes = (
@@ -137,10 +156,12 @@ def tally(
             is_right(prediction, targets, ignore_stress=True),
             stem in target_stems(targets, cell),
             stem in l_stems.get(verb, ()),
+            not prediction,
         )
         alternates = group == "l" and verb in l_stems
-        rows.append((verb, group, cell, sources, alternates, *[count * outcome for outcome in outcomes]))
+        sums = [*(count * outcome for outcome in outcomes), tokens[answer], tokens[answer] * right]
+        rows.append((verb, group, cell, sources, alternates, *sums))
         if has_stems and not right:
             mistakes[diagnose(prediction, targets, cell, stem_of, known_endings)] += count
     counts = pd.DataFrame(rows, columns=_KEYS + _COUNTS).groupby(_KEYS, as_index=False).sum()
-    return Tally(counts, mistakes, pattern, has_stems)
+    return Tally(counts, mistakes, pattern, has_stems, stem_rule(stripped) if has_stems else "none")

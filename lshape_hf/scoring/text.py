@@ -1,5 +1,6 @@
 """Scores as plain text for people."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 
 from lshape_hf.version import __version__
@@ -8,6 +9,11 @@ from lshape_hf.version import __version__
 def signature(settings: Mapping[str, object]) -> str:
     """What to quote with a score: the settings and the version that produced it."""
     return "|".join(f"{name}:{value}" for name, value in {**settings, "version": __version__}.items())
+
+
+def fingerprint(content: object) -> str:
+    """Stands in a signature for a setting that is too long to spell out."""
+    return hashlib.sha256(repr(content).encode()).hexdigest()[:8]
 
 
 def percent(value: float | None, digits: int = 2) -> str:

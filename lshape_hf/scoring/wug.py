@@ -22,12 +22,15 @@ from lshape_hf.paradigms.tables import read_table
 from lshape_hf.scoring.frames import write_frame
 from lshape_hf.scoring.mistakes import Stemmer
 from lshape_hf.scoring.published import PUBLISHED_ENDINGS, SPEAKERS, SPEAKERS_BY_CELL, SPEAKERS_OVERALL
-from lshape_hf.scoring.text import signature
+from lshape_hf.scoring.tally import stem_rule
+from lshape_hf.scoring.text import fingerprint, signature
 from lshape_hf.scoring.wug_verbs import NonceVerb, NonceVerbs, is_spanish_ipa, nonce_verbs, spanish_obstacle
 
 WUG_FORMAT = 1
 WUG_SUMMARY, WUG_RESPONSES = "wug.json", "wug.tsv"
 CONTROLS = ("swapped", "outside")
+LEAST_ORDER_AGREEMENT = 0.9
+"""Below this, a model's rates say more about the order of the sources than about the pattern."""
 
 logger = logging.getLogger(__name__)
 
@@ -130,6 +133,16 @@ def read_responses(path: Path) -> pd.DataFrame:
     return responses.assign(forced_choice=pd.to_numeric(responses["forced_choice"], errors="coerce"))
 
 
+def _same_in_both_orders(responses: pd.DataFrame) -> pd.Series:
+    first, second = (responses[f"source{place}"] + " " + responses[f"tag{place}"] for place in (1, 2))
+    pair = [first.where(first < second, second), second.where(first < second, first)]
+    return responses.groupby(["test", "verb", "target_tag", *pair])["prediction"].transform("nunique") == 1
+
+
+def follows_order(agreement: float | None) -> bool:
+    return agreement is not None and agreement < LEAST_ORDER_AGREEMENT
+
+
 def response_ratios(responses: pd.DataFrame) -> pd.DataFrame:
     """What each response adds to the `total` and the `weight` of each measure, which is their ratio."""
     stem, forced = responses["stem"], responses["forced_choice"]
@@ -140,6 +153,8 @@ def response_ratios(responses: pd.DataFrame) -> pd.DataFrame:
         "l_share": (stem == "L", stem != "neither"),
         "forced_choice": (forced.fillna(0), forced.notna()),
     }
+    if {"source1", "tag1", "source2", "tag2", "prediction"} <= {*responses}:
+        ratios["order_agreement"] = (_same_in_both_orders(responses), 1)
     columns = {
         (name, part): values
         for name, pair in ratios.items()
@@ -157,11 +172,13 @@ def _shares(responses: pd.DataFrame) -> dict[str, float | None]:
 
 
 def _summarise(responses: pd.DataFrame) -> dict[str, Any]:
-    """Measure → cell → value, and `overall` → measure → value."""
+    """Measure → cell → value, and `overall` → measure → value. `order_agreement` is the pooled figure."""
     cells = responses["target_tag"]
     by_cell = {cell: _shares(responses[cells == cell]) for cell in paradigm_order(set(cells))}
     pooled = _shares(responses)
-    return {name: {cell: shares[name] for cell, shares in by_cell.items()} for name in pooled} | {"overall": pooled}
+    summary: dict[str, Any] = {name: {cell: shares[name] for cell, shares in by_cell.items()} for name in pooled}
+    orders = {"order_agreement": pooled["order_agreement"], "order_agreement_by_cell": summary["order_agreement"]}
+    return summary | orders | {"overall": pooled}
 
 
 def distance_from_speakers(rates: Mapping[str, float | None]) -> float | None:
@@ -213,9 +230,9 @@ def wug_test(inflector: Inflector, as_published: bool = False, verbs: NonceVerbs
     responses = _respond(inflector, trials, endings.stem)
     tests = {test: _summarise(rows) for test, rows in responses.groupby("test")}
     settings = {
-        "verbs": "nevins2015" if verbs is None else "own",
+        "verbs": "nevins2015" if verbs is None else f"own-{fingerprint(trials)}",
         "stress": "unmarked" if stress is unstressed else "marked",
-        "stems": "published" if endings is PUBLISHED_ENDINGS else "by-cell",
+        "stems": stem_rule(endings) if endings.by_cell or endings is PUBLISHED_ENDINGS else "any-own-ending",
         "pattern": pattern,
     }
     summary = {

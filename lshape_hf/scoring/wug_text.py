@@ -6,13 +6,15 @@ from typing import Any
 from lshape_hf.paradigms.cells import gloss
 from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.scoring.text import percent, text_table
+from lshape_hf.scoring.wug import follows_order
 
-_MEASURES = ("l_stem_rate", "other_stem_rate", "neither_rate", "l_share", "forced_choice")
+_MEASURES = ("l_stem_rate", "other_stem_rate", "neither_rate", "l_share", "forced_choice", "order_agreement")
 CONTROL_TITLES = {"swapped": "control: stems swapped", "outside": "control: target outside"}
 
 
 def _rows(title: str, test: Mapping[str, Any], speakers: Mapping[str, str] | None) -> list[list[str]]:
-    shares = {cell: {name: test[name][cell] for name in test["overall"]} for cell in test["items"]}
+    by_cell = {**test, "order_agreement": test["order_agreement_by_cell"]}
+    shares = {cell: {name: by_cell[name][cell] for name in test["overall"]} for cell in test["items"]}
     rows = [[title, *[""] * (len(_MEASURES) + 1 + (speakers is not None))]]
     for cell, values in (shares | {"all": test["overall"]} if len(shares) > 1 else shares).items():
         row = [f"  {gloss(cell)}", *(percent(values[name], 1) for name in _MEASURES), str(values["items"])]
@@ -29,9 +31,13 @@ def format_wug(summary: Mapping[str, Any]) -> str:
         "neither",
         f"{name}/({name}+other)",
         "forced",
+        "order",
         "items",
     ]
-    notes, means = [], None
+    agreement, means = summary["order_agreement"], None
+    notes = [f"order agreement: {percent(agreement, 1)}% of items get the same answer in both orders of their sources"]
+    if follows_order(agreement):
+        notes.append("the answers depend on the order, so these rates do not show how the model treats the pattern")
     if speakers := summary["speakers"]:
         header.append("speakers")
         means = {"all": percent(speakers["overall"], 0)} | {
@@ -39,7 +45,8 @@ def format_wug(summary: Mapping[str, Any]) -> str:
             for cell, bounds in speakers["l_stem_rate_range"].items()
         }
         gaps = {measure: percent(gap, 1) for measure, gap in speakers["distance"].items()}
-        notes.append(f"points from the speakers: {gaps['l_stem_rate']}, or {gaps['l_share']} by L/(L+other)")
+        if not follows_order(agreement):
+            notes.append(f"points from the speakers: {gaps['l_stem_rate']}, or {gaps['l_share']} by L/(L+other)")
     rows = [header, *_rows(f"{summary['verbs']} nonce verbs", summary, means)]
     for control, test in summary["controls"].items():
         rows += _rows(CONTROL_TITLES[control], test, None if means is None else {})

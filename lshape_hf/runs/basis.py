@@ -1,0 +1,43 @@
+"""What a run's figures rest on, as `run.json` records it for the report. It holds counts, and no verb or form."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from lshape_hf.errors import InputError
+from lshape_hf.paradigms.audit import audit
+from lshape_hf.paradigms.data import DataSpec
+from lshape_hf.paradigms.items import Item, Parts, verbs_of
+
+
+def _size(items: Sequence[Item]) -> dict[str, Any]:
+    shapes = dict(zip(verbs_of(items), (item.shape for item in items), strict=True))
+    return {"items": len(items), "verbs": len(shapes), "shapes": Counter(filter(None, shapes.values()))}
+
+
+def _findings(spec: DataSpec) -> dict[str, int] | None:
+    disabled = logging.root.manager.disable
+    logging.disable(logging.WARNING)  # Reading the data for training has given its notices already.
+    try:
+        found = audit(spec)
+    except InputError:  # The data may come from a pipe, which cannot be read twice.
+        return None
+    finally:
+        logging.disable(disabled)
+    return {name: len(getattr(found, name)) for name in ("leaks", "relatives", "shared_forms", "contradicted_shapes")}
+
+
+def data_basis(spec: DataSpec, parts: Parts) -> dict[str, Any]:
+    """The size of each part as it was used, and the audit of the data as it was given."""
+    return {"parts": {name: _size(items) for name, items in parts._asdict().items()}, "audit": _findings(spec)}
+
+
+def drawn_shapes(items: Sequence[Item], weights: Iterable[float] | None) -> dict[str, float] | None:
+    """Each shape's share of the draws in training; None if all items are equally likely."""
+    if weights is None:
+        return None
+    shares: dict[str, float] = {}
+    for item, weight in zip(items, weights, strict=True):
+        shares[item.shape] = shares.get(item.shape, 0) + float(weight)
+    return {shape: round(share, 4) for shape, share in shares.items() if shape}
