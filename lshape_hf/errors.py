@@ -1,4 +1,4 @@
-"""The one error that users can fix themselves."""
+"""The errors that users can fix themselves."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -9,6 +9,13 @@ class InputError(ValueError):
 
     def __init__(self, cause: str, where: object = "") -> None:
         super().__init__(f"{where}: {cause}" if where else cause)
+
+
+class DivergedError(InputError):
+    """The run would fail in the same way again, so its checkpoints are worth nothing."""
+
+    def __init__(self, step: int) -> None:
+        super().__init__(f"training diverged by step {step:,}; --set a lower learning_rate")
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str], where: object = "") -> InputError:

@@ -1,40 +1,11 @@
-"""Writing results so that a reader sees the whole of them or nothing."""
+"""Our JSON files, and the rule that a result is replaced only when asked."""
 
 import json
-import shutil
-import tempfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from lshape_hf.errors import InputError
-
-
-@contextmanager
-def staged(path: Path) -> Iterator[Path]:
-    """Yield a place to write a file or folder, and move it to `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
-        draft = Path(scratch, path.name)
-        yield draft
-        if draft.is_dir() and path.is_dir():
-            shutil.move(path, Path(scratch, path.name + ".old"))
-        draft.replace(path)
-
-
-@contextmanager
-def staged_folder(path: Path, own: Collection[str]) -> Iterator[Path]:
-    """As `staged`. Of an earlier folder only the entries `own` go; what the user keeps beside them stays."""
-    with staged(path) as draft:
-        if path.is_dir():
-            shutil.copytree(path, draft, symlinks=True, ignore=lambda folder, _: own if Path(folder) == path else ())
-        draft.mkdir(exist_ok=True)
-        yield draft
-
-
-def is_occupied(path: Path) -> bool:
-    return any(path.iterdir()) if path.is_dir() else path.exists()
+from lshape_hf.publishing import is_occupied, staged
 
 
 def refuse_existing(path: Path, overwrite: bool) -> None:

@@ -1,5 +1,6 @@
 """The `lshape` command. Commands import their libraries lazily, so that `--help` is instant."""
 
+import errno
 import logging
 import sys
 from io import TextIOWrapper
@@ -67,9 +68,9 @@ def run(command: typer.Typer) -> None:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
     except OSError as error:
-        if not error.filename:
+        if not (error.filename or error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
             raise
-        print(f"error: {error.filename}: {error.strerror}", file=sys.stderr)
+        print(f"error: {InputError(str(error.strerror), error.filename)}", file=sys.stderr)
         sys.exit(2)
 
 

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from lshape_hf.cli.options import Json, Model, Overwrite, assignments, data_options
+from lshape_hf.cli.options import Json, Model, Overwrite, data_options
 from lshape_hf.cli.push import Public, PushToHub, WithTrainingForms, pushed_afterwards
+from lshape_hf.cli.train import recipe_options
 from lshape_hf.errors import InputError
 from lshape_hf.files import json_text, refuse_existing
 lazy from lshape_hf.models.loading import load
@@ -56,10 +57,8 @@ def train(
     """Learn affixes and phonology from pairs of forms in IPA, and score the test pairs."""
     if data.train and (task or size):
         raise InputError(f"--{'task' if task else 'size'} has no effect with --train; give only one")
-    options: dict[str, Any] = assignments(settings or [], "constraints=40")
-
     given = {"steps": steps, "allomorphy": allomorphy or None, "features": features and read_overrides(features)}
-    options |= {name: value for name, value in given.items() if value is not None}
+    options = recipe_options(settings, "constraints=40", **given)
     run = ModularRun(task or "english", size or "regular", data if data.train else None, preset, seed, options)
     with pushed_afterwards(out, push_to_hub, public, with_training_forms):
         metrics = train_modular(run, out, overwrite)

@@ -7,7 +7,8 @@ import typer
 
 from lshape_hf.cli.options import Json, Model, Overwrite, assignments
 from lshape_hf.errors import InputError
-from lshape_hf.files import json_text, refuse_existing
+from lshape_hf.files import json_text, read_json, refuse_existing
+from lshape_hf.publishing import published, settle
 lazy from lshape_hf.models.loading import load
 lazy from lshape_hf.models.neural import TransformerInflector
 lazy from lshape_hf.models.states import attention_of
@@ -16,6 +17,12 @@ lazy from lshape_hf.reports.probe_figures import PROBE_FILES, write_probe
 lazy from lshape_hf.reports.probe_text import format_probe
 lazy from lshape_hf.runs import probe as probing
 lazy from lshape_hf.runs.folder import PREDICTIONS
+
+
+def _earlier_files(out: Path) -> tuple[str, ...]:
+    """A probe may share its folder with anything, but replaces only an earlier probe."""
+    record = read_json(out / PROBE_FILES[0]) if (out / PROBE_FILES[0]).is_file() else None
+    return PROBE_FILES if isinstance(record, dict) and record.keys() >= {"format", "questions"} else ()
 
 
 def probe(
@@ -48,6 +55,7 @@ def probe(
 
     assert isinstance(inflector, TransformerInflector)
     if out:
+        settle(out)
         for name in PROBE_FILES:
             refuse_existing(out / name, overwrite)
     if file is None:
@@ -59,5 +67,6 @@ def probe(
     inflector.require_readable([drawn])
     result = probing.probe(inflector, items, verbs, seed, file)
     if out:
-        write_probe(out, result, attention_of(inflector, drawn))
+        with published(out, _earlier_files, last=PROBE_FILES[0]) as draft:
+            write_probe(draft, result, attention_of(inflector, drawn))
     print(json_text(result) if as_json else format_probe(result))

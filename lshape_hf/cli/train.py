@@ -7,9 +7,21 @@ import typer
 
 from lshape_hf.cli.options import Json, Overwrite, assignments, data_options
 from lshape_hf.cli.push import Public, PushToHub, WithTrainingForms, pushed_afterwards
+from lshape_hf.errors import InputError
 from lshape_hf.files import json_text
 lazy from lshape_hf.runs import training
 lazy from lshape_hf.scoring.summary import format_scores
+
+
+def recipe_options(settings: list[str] | None, example: str, **flags: Any) -> dict[str, Any]:
+    """The options of `--set`, and those that have flags of their own."""
+    options: dict[str, Any] = assignments(settings or [], example)
+    for name, value in flags.items():
+        if value is not None:
+            if str(options.get(name, value)).lower() != str(value).lower():
+                raise InputError(f"{name} is given twice, by --{name} and by --set")
+            options[name] = value
+    return options
 
 
 @data_options()
@@ -43,9 +55,7 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a model and score it on the test items. An interrupted run resumes."""
-    options: dict[str, Any] = assignments(settings or [], "dropout=0.2")
-    if steps is not None:
-        options["steps"] = steps
+    options = recipe_options(settings, "dropout=0.2", steps=steps)
     with pushed_afterwards(out, push_to_hub, public, with_training_forms):
         metrics = training.train(training.Run(data, variant, preset, seed, options), out, overwrite)
         if metrics is None:

@@ -1,7 +1,8 @@
 """Every condition and run of a lexicon, as a folder that `datasets.load_dataset` and the Hub read."""
 
 import re
-from itertools import product
+from functools import partial
+from itertools import product, starmap
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -14,12 +15,13 @@ from rich.console import Console
 from rich.progress import track
 
 from lshape_hf.errors import InputError
-from lshape_hf.files import is_occupied, refuse_existing, staged_folder, write_json
+from lshape_hf.files import read_versioned, refuse_existing, write_json
 from lshape_hf.paradigms.conditions import CONDITIONS, RUNS, parse_run
 from lshape_hf.paradigms.data import DataSpec, checked_parts, lexicon_parts, parts_digest
 from lshape_hf.paradigms.item_files import item_columns
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.lexicons import load_lexicon
+from lshape_hf.publishing import is_occupied, published
 from lshape_hf.version import __version__
 
 SPLIT_NAMES = ("train", "validation", "test")
@@ -73,18 +75,32 @@ def _card(spec: DataSpec, configs: list[dict[str, Any]], sizes: dict[str, list[i
     return DatasetCard(f"---\n{metadata.to_yaml()}\n---\n\n{text}")
 
 
+def _table_path(condition: str, run: str, split: str) -> str:
+    """A lemma split's subsamples have one test set."""
+    return f"data/{condition}/{split}_{parse_run(run)[0] if split == 'test' else run}.parquet"
+
+
+def _earlier_files(out: Path, overwrite: bool) -> set[str]:
+    """An earlier export's manifest names its configurations, and so its tables."""
+    refuse_existing(out, overwrite)
+    if not is_occupied(out):
+        return set()
+    manifest = read_versioned(out / MANIFEST, EXPORT_FORMAT) if (out / MANIFEST).is_file() else {}
+    if not isinstance(names := manifest.get("digests"), dict):
+        raise InputError("is no earlier export, so it is not replaced; choose another name", out)
+    conditions = [name for name in names if f"{name}_{RUNS[-1]}" in names]
+    return {MANIFEST, "README.md", *starmap(_table_path, product(conditions, RUNS, SPLIT_NAMES))}
+
+
 def export(spec: DataSpec, out: Path, overwrite: bool = False) -> dict[str, str]:
     """Write the twelve runs of each condition, or of the one that `spec` sets. Returns their digests."""
-    refuse_existing(out, overwrite)
-    if is_occupied(out) and not (out / MANIFEST).exists():
-        raise InputError("is no earlier export, so it is not replaced; choose another name", out)
     if not re.fullmatch(r"[\w-]+", spec.condition):
         raise InputError(f"the condition {spec.condition!r} cannot name a configuration; use letters, digits and _")
-    lexicon = load_lexicon(spec.lexicon, spec.pattern)
     conditions = [spec.condition] if "condition" in spec.model_fields_set else CONDITIONS
     configs: list[dict[str, Any]] = []
     digests, sizes, console = {}, {}, Console(stderr=True)
-    with staged_folder(out, own={"data", "README.md", MANIFEST}) as draft:
+    with published(out, partial(_earlier_files, overwrite=overwrite), last=MANIFEST) as draft:
+        lexicon = load_lexicon(spec.lexicon, spec.pattern)
         runs = list(product(RUNS, conditions))
         for run, condition in track(runs, "Exporting", console=console, disable=not console.is_terminal):
             one = spec.model_copy(update={"condition": condition, "run": run})
@@ -92,8 +108,7 @@ def export(spec: DataSpec, out: Path, overwrite: bool = False) -> dict[str, str]
             name = condition if run == RUNS[0] else f"{condition}_{run}"
             files = []
             for split, items in zip(SPLIT_NAMES, parts, strict=True):
-                # A lemma split's subsamples have one test set.
-                path = f"data/{condition}/{split}_{parse_run(run)[0] if split == 'test' else run}.parquet"
+                path = _table_path(condition, run, split)
                 if items:
                     files.append({"split": split, "path": path})
                     if not (draft / path).exists():

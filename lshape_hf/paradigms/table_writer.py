@@ -13,8 +13,8 @@ lazy from openpyxl import Workbook
 lazy from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
 from lshape_hf.errors import InputError
-from lshape_hf.files import staged
 from lshape_hf.paradigms.tables import file_format
+from lshape_hf.publishing import staged
 
 _FORMULA = re.compile(r"\s*'*[=+\-@]")
 _NUMBER = re.compile(r"[+-](\d+\.?\d*(e[+-]?\d+)?|inf)", re.IGNORECASE)
@@ -63,13 +63,10 @@ def write_table(destination: str | Path | TextIO, columns: Sequence[str], rows: 
         _write_text(destination, rows, is_csv=False)
         return
     path = Path(destination)
-    try:
-        with staged(path) as draft:
-            if path.suffix.lower() == ".xlsx":
-                _write_workbook(draft, rows)
-                return
-            binary = gzip.GzipFile(draft, "wb", 6, mtime=0) if path.suffix.lower() == ".gz" else draft.open("wb")
-            with io.TextIOWrapper(binary, encoding="utf-8", newline="") as stream:
-                _write_text(stream, rows, is_csv=file_format(path) == ".csv")
-    except OSError as error:
-        raise InputError(f"cannot be written ({error.strerror})", path) from error
+    with staged(path) as draft:
+        if path.suffix.lower() == ".xlsx":
+            _write_workbook(draft, rows)
+            return
+        binary = gzip.GzipFile(draft, "wb", 6, mtime=0) if path.suffix.lower() == ".gz" else draft.open("wb")
+        with io.TextIOWrapper(binary, encoding="utf-8", newline="") as stream:
+            _write_text(stream, rows, is_csv=file_format(path) == ".csv")

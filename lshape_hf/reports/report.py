@@ -2,13 +2,13 @@
 
 import logging
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from lshape_hf.errors import InputError
-from lshape_hf.files import is_occupied, write_json
+from lshape_hf.files import write_json
 from lshape_hf.paradigms.patterns import Pattern
+from lshape_hf.publishing import files_under, is_occupied, published, settle
 from lshape_hf.reports.analysis import analyse
 from lshape_hf.reports.figures import write_figures
 from lshape_hf.reports.folders import FOLDER_FORMAT, Contents, RunFiles, find_runs, read_record
@@ -24,26 +24,13 @@ MANIFEST = "lshape-report.json"
 logger = logging.getLogger(__name__)
 
 
-def _earlier_files(out: Path) -> set[str]:
+def _earlier_files(out: Path) -> list[str]:
     """The files of an earlier report. A place that never held one must be free."""
     if not is_occupied(out):
-        return set()
-    if not (out / MANIFEST).exists():
+        return []
+    if not isinstance(files := read_record(out / MANIFEST).get("files"), list):
         raise InputError("already exists and is not a report; choose another place with --out", out)
-    return {MANIFEST, *read_record(out / MANIFEST).get("files", [])} & {path.name for path in out.iterdir()}
-
-
-def _publish(draft: Path, out: Path) -> None:
-    """Move the finished files in one by one, so that whatever the user keeps beside them stays."""
-    earlier, new = _earlier_files(out), {path.name for path in draft.iterdir()}
-    for name in new - earlier:
-        if (out / name).exists():
-            raise InputError("is not part of the earlier report; move it, or use --out", out / name)
-    out.mkdir(exist_ok=True)
-    for name in earlier - new:
-        (out / name).unlink()
-    for name in [MANIFEST, *sorted(new - {MANIFEST})]:
-        (draft / name).replace(out / name)
+    return [MANIFEST, *files]
 
 
 def _load(runs: Sequence[RunFiles], pattern: Pattern | None) -> list[RunResult]:
@@ -61,12 +48,11 @@ def _load(runs: Sequence[RunFiles], pattern: Pattern | None) -> list[RunResult]:
 
 def _write(contents: Contents, results: Sequence[RunResult], draft: Path) -> None:
     analysis = analyse(results)
-    draft.mkdir()
     for name, table in analysis.tables.items():
         write_frame(draft / f"{name}.csv", table)
     page = render_page(contents, results, analysis, write_figures(analysis, draft), draft)
     (draft / "index.html").write_text(page, encoding="utf-8")
-    write_json(draft / MANIFEST, {"format": FOLDER_FORMAT, "files": sorted(path.name for path in draft.iterdir())})
+    write_json(draft / MANIFEST, {"format": FOLDER_FORMAT, "files": files_under(draft)})
 
 
 def write_report(folder: Path | str, out: Path | str | None = None, pattern: Pattern | None = None) -> Path:
@@ -74,17 +60,11 @@ def write_report(folder: Path | str, out: Path | str | None = None, pattern: Pat
 
     The report goes to `out`, by default `report/` in the folder, where it replaces only an earlier report.
     """
+    settle(Path(folder))
     contents = find_runs(Path(folder))
     out = Path(out or Path(folder, "report"))
-    _earlier_files(out)
-    if contents.unfinished:
-        logger.info("Unfinished runs, named on the page and not counted: %d", len(contents.unfinished))
-    results = _load(contents.runs, pattern)
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out.resolve().parent, prefix=".partial-") as scratch:
-            _write(contents, results, draft := Path(scratch, "report"))
-            _publish(draft, out)
-    except OSError as error:
-        raise InputError(f"cannot be written ({error.strerror}); choose another place with --out", out) from error
+    with published(out, _earlier_files, last=MANIFEST) as draft:
+        if contents.unfinished:
+            logger.info("Unfinished runs, named on the page and not counted: %d", len(contents.unfinished))
+        _write(contents, _load(contents.runs, pattern), draft)
     return out / "index.html"

@@ -19,7 +19,7 @@ from lshape_hf.runs import folder as run_folder
 from lshape_hf.runs.modular_recipe import ModularRecipe, resolve_modular_recipe
 from lshape_hf.runs.modular_trainer import affix_candidates, fit_modular
 from lshape_hf.runs.prediction import with_predictions
-from lshape_hf.runs.training import fill_folder, score_test_items
+from lshape_hf.runs.training import score_test_items
 from lshape_hf.scoring.accuracy import accuracy
 
 logger = logging.getLogger(__name__)
@@ -72,13 +72,11 @@ def train_modular(run: ModularRun, out: Path, overwrite: bool = False) -> dict[s
     _require_one_base(parts.train)
     for phone, twin in Inventory.of(parts.train, recipe.features).twins.items():
         logger.info(f"{twin} and {phone} have the same features, so {phone} is marked +is_{phone}; see --features")
-    # Whatever refuses the data does so before an earlier run is overwritten.
-    candidates = affix_candidates(parts.train, recipe)
     data = run.files.model_dump(mode="json") if run.files else {"task": run.task, "size": run.size}
     record = run_folder.new_record(ModularInflector.kind, run.preset, run.seed, recipe, data, parts_digest(parts))
 
-    def fit() -> tuple[ModularInflector, dict[str, Any]]:
-        return fit_modular(parts.train, candidates, recipe, run.seed, out / run_folder.CHECKPOINTS)
+    def fit(checkpoints: Path) -> tuple[ModularInflector, dict[str, Any]]:
+        return fit_modular(parts.train, affix_candidates(parts.train, recipe), recipe, run.seed, checkpoints)
 
     def test(inflector: ModularInflector, draft: Path) -> dict[str, Any]:
         return (
@@ -87,7 +85,7 @@ def train_modular(run: ModularRun, out: Path, overwrite: bool = False) -> dict[s
             | {"train_accuracy": accuracy(with_predictions(inflector, parts.train)), "rules": len(inflector.rules())}
         )
 
-    return fill_folder(out, record, overwrite, fit, test)
+    return run_folder.complete_run(out, record, overwrite, fit, test)
 
 
 def run_examples(folder: Path, inflector: ModularInflector) -> list[Item]:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from lshape_hf.errors import unknown_name
+from lshape_hf.runs.recipes import MAX_STEPS, Factor, Steps
 from lshape_hf.settings import Settings
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -38,15 +39,15 @@ class ModularRecipe(Settings):
     start: Literal["data", "random"] = "data"
     tune_affixes: bool = False
     attempts: PositiveInt = 3
-    steps: PositiveInt = 300
-    epochs: NonNegativeInt = 0
+    steps: Steps = 300
+    epochs: Annotated[int, Field(ge=0, le=MAX_STEPS)] = 0
     """If not 0, it replaces `steps`."""
     batch_size: PositiveInt = 32
     optimizer: Literal["adam", "adagrad"] = "adam"
-    learning_rate: PositiveFloat = 0.1
+    learning_rate: Annotated[Factor, Field(gt=0)] = 0.1
     max_grad_norm: PositiveFloat = 1.0
-    weight_decay: NonNegativeFloat = 0.0
-    sparsity: NonNegativeFloat = 0.1
+    weight_decay: Factor = 0.0
+    sparsity: Factor = 0.1
     prune: bool = True
     allomorphy: bool = False
     features: dict[str, str] = Field(default_factory=dict)

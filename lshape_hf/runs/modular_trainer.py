@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from transformers import PrinterCallback, Trainer, TrainingArguments, set_seed
 
-from lshape_hf.errors import InputError
+from lshape_hf.errors import DivergedError
 from lshape_hf.models.modular.induction import induce_rules
 from lshape_hf.models.modular.inflector import Affix, ModularInflector, stem_of
 from lshape_hf.models.modular.listing import fit_listing
@@ -88,7 +88,7 @@ class ModularTrainer(Trainer):
         strengths = _STRENGTH_PRICE * phonology.strength.abs().sum()
         loss = model(**inputs).loss + self.sparsity * (demands + strengths)
         if not loss.isfinite():
-            raise InputError(f"training diverged at step {self.state.global_step + 1}; --set a lower learning_rate")
+            raise DivergedError(self.state.global_step + 1)
         return loss
 
     def floating_point_ops(self, inputs: dict[str, Any]) -> int:
@@ -169,7 +169,9 @@ def fit_modular(
             seed_constraints(inflector, items, random)
         # A first attempt may have failed by giving up a rare change for simplicity's sake.
         eased = recipe.model_copy(update={"sparsity": recipe.sparsity / 2}) if number else recipe
-        ModularTrainer(inflector, items, eased, own_seed, folder).train()
+        steps = ModularTrainer(inflector, items, eased, own_seed, folder).train().global_step
+        if not all(parameter.isfinite().all() for parameter in inflector.model.parameters()):
+            raise DivergedError(steps)
         inflector.model.eval()
         accuracy, cell = _accuracies(inflector, items)
         attempts.append({"train_accuracy": accuracy})

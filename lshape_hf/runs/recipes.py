@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     BeforeValidator,
     Field,
-    NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -23,6 +22,11 @@ from lshape_hf.settings import Settings, read_yaml
 
 PRESET_FOLDER = Path(__file__).with_name("presets")
 Rate = Annotated[float, Field(ge=0, lt=1)]
+MAX_STEPS, MAX_POOL = 10**9, 10**6
+Steps = Annotated[int, Field(ge=1, le=MAX_STEPS)]
+Size = Annotated[int, Field(ge=1, le=10**9)]
+Factor = Annotated[float, Field(ge=0, le=1e30)]
+"""Optimisers multiply by it in single precision."""
 Frequency = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _FREQUENCY: TypeAdapter[float] = TypeAdapter(Frequency)
 
@@ -78,9 +82,9 @@ class Recipe(Settings):
     pointer: bool = False
     bind_segments: bool = False
     positions_from_end: bool = False
-    width: PositiveInt = 256
-    feedforward: PositiveInt = 1024
-    layers: PositiveInt = 4
+    width: Size = 256
+    feedforward: Size = 1024
+    layers: Annotated[int, Field(ge=1, le=1000)] = 4
     heads: PositiveInt = 4
     dropout: Rate = 0.3
     attention_dropout: Rate = 0.3
@@ -88,21 +92,21 @@ class Recipe(Settings):
     position_base: Annotated[float, Field(gt=1, allow_inf_nan=False)] = 10_000
     mimetic_init: bool = False
 
-    steps: PositiveInt = 10_000
-    batch_size: PositiveInt = 400
+    steps: Steps = 10_000
+    batch_size: Annotated[int, Field(ge=1, le=MAX_POOL)] = 400
     length_pool: PositiveInt = 1
     optimizer: Literal["adam", "muon"] = "adam"
-    learning_rate: PositiveFloat = 0.001
-    warmup_steps: NonNegativeInt = 4000
+    learning_rate: Annotated[Factor, Field(gt=0)] = 0.001
+    warmup_steps: Annotated[int, Field(ge=0, le=MAX_STEPS)] = 4000
     schedule: Literal["inverse_sqrt", "linear"] = "inverse_sqrt"
     adam_beta2: Rate = 0.98
-    weight_decay: NonNegativeFloat = 0.0
+    weight_decay: Factor = 0.0
     max_grad_norm: PositiveFloat = 1.0
     label_smoothing: Rate = 0.1
     precision: Literal["auto", "fp32"] = "auto"
     cuda_graphs: bool = False
     evaluations: PositiveInt = 20
-    beams: PositiveInt = 5
+    beams: Annotated[int, Field(ge=1, le=1000)] = 5
 
     balance_shapes: bool = False
     verb_frequencies: Annotated[dict[str, Frequency] | None, BeforeValidator(_frequency_table("lemma"))] = None
@@ -117,11 +121,17 @@ class Recipe(Settings):
     def _check_combinations(self) -> Self:
         if self.width % self.heads or self.width % 2:
             raise ValueError(f"width ({self.width}) must be even and a multiple of heads ({self.heads})")
+        if self.batch_size * self.length_pool > MAX_POOL:
+            raise ValueError(f"batch_size × length_pool must be at most {MAX_POOL:,}")
         if self.feature_table and self.tag_representation != "geometric":
             raise ValueError(f"feature_table has no effect on {self.tag_representation} tags")
         if self.cuda_graphs and self.pointer:
             raise ValueError("cuda_graphs cannot record the pointer, whose output size depends on the batch")
         return self
+
+    def least_parameters(self) -> int:
+        """Those in the layers' matrices: three attentions and two feed-forward blocks for each pair of layers."""
+        return self.layers * self.width * (12 * self.width + 4 * self.feedforward)
 
     def network_options(self) -> dict[str, Any]:
         """The arguments of `TransformerInflector.untrained`."""

@@ -13,6 +13,7 @@ from lshape_hf.errors import InputError
 from lshape_hf.files import read_json, read_versioned, write_json
 from lshape_hf.paradigms.data import DataSpec, parts_digest, training_parts
 from lshape_hf.paradigms.patterns import parse_pattern
+from lshape_hf.publishing import is_occupied
 from lshape_hf.runs.executors import log_path, run_locally, run_on_slurm
 from lshape_hf.runs.folder import METRICS, STUDY_MANIFEST, difference, holds_work, is_finished
 from lshape_hf.runs.grid import Job, Study
@@ -25,9 +26,8 @@ logger = logging.getLogger(__name__)
 
 def pending_jobs(study: Study, out: Path) -> list[Job]:
     """The runs still to do. Faulty data, and a folder with results that are not this study's, are refused."""
-    if (out / STUDY_MANIFEST).is_file():
-        read_versioned(out / STUDY_MANIFEST, STUDY_FORMAT)
-    elif out.is_file() or any(not path.name.startswith(".partial-") for path in out.glob("*")):
+    manifest = read_versioned(out / STUDY_MANIFEST, STUDY_FORMAT) if (out / STUDY_MANIFEST).is_file() else {}
+    if out.is_file() or (is_occupied(out) and not manifest.keys() >= {"format", "name", "study"}):
         raise InputError("exists and is not a study's folder; choose another --out", out)
     jobs = study.jobs()
     folders = {out / "runs" / job.name for job in jobs}

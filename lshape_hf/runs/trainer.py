@@ -1,10 +1,13 @@
 """`Seq2SeqTrainer`, fed by our batches and judged by our accuracy."""
 
+import logging
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import torch
 from safetensors import SafetensorError
@@ -19,19 +22,28 @@ from transformers import (
     set_seed,
 )
 
-from lshape_hf.errors import InputError
+from lshape_hf.errors import DivergedError, InputError
 from lshape_hf.files import read_json
 from lshape_hf.models.neural import TransformerInflector, quiet_progress
 from lshape_hf.paradigms.forms import segments
 from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Parts
+from lshape_hf.publishing import writing
 from lshape_hf.runs.batches import Batches, pieces
+from lshape_hf.runs.folder import checkpoints_in
 from lshape_hf.runs.graphs import GraphedLoss, SummedLoss
+from lshape_hf.runs.memory import require_memory
 from lshape_hf.runs.muon import Muon
 from lshape_hf.runs.prediction import with_predictions
 from lshape_hf.runs.progress import progress_bar
 from lshape_hf.runs.recipes import Recipe
 from lshape_hf.scoring.accuracy import accuracy
+
+_DIVERGED_LOSS = 1000.0
+"""For one segment. Guessing costs about 4."""
+_TRAINING_BYTES = 16
+"""For one parameter: its value, its gradient and Adam's two moments."""
+logger = logging.getLogger(__name__)
 
 
 def has_fast_bf16() -> bool:
@@ -68,6 +80,24 @@ def training_arguments(recipe: Recipe, seed: int, checkpoints: Path) -> Seq2SeqT
         disable_tqdm=True,
         report_to="none",
     )
+
+
+def _is_whole(checkpoint: Path) -> bool:
+    """Transformers would go on without an optimiser's state or the random numbers', to other weights."""
+    random_states = [*checkpoint.glob("rng_state_*.pth")]  # One a process, if there were several.
+    if len(random_states) < 2:
+        random_states = [checkpoint / "rng_state.pth"]
+    try:
+        for path in checkpoint / "optimizer.pt", checkpoint / "scheduler.pt", *random_states:
+            with ZipFile(path) as archive:
+                if archive.testzip():
+                    return False
+        best = read_json(checkpoint / "trainer_state.json")["best_global_step"]
+        for folder in {checkpoint, checkpoint.with_name(f"checkpoint-{best}")}:
+            load_file(folder / "model.safetensors")
+    except BadZipFile, EOFError, KeyError, OSError, RuntimeError, SafetensorError, TypeError, ValueError:
+        return False
+    return True
 
 
 class _Progress(TrainerCallback):
@@ -140,11 +170,24 @@ class InflectionTrainer(Seq2SeqTrainer):
                     with torch.autocast(self.args.device.type, enabled=False):
                         self.accelerator.backward(loss)
                 losses.append(loss.detach())
-        return torch.stack(losses).sum()
+        total = torch.stack(losses).sum()
+        if total.is_cpu and not total.isfinite():  # Asking a GPU would stall it, so there `evaluate` finds out.
+            raise DivergedError(self.state.global_step + 1)
+        return total
+
+    @torch.no_grad()
+    def _refuse_diverged(self) -> None:
+        examples = self.train_dataset.examples[:8]
+        summed_loss = SummedLoss(self.model, 0.0)
+        loss = sum(summed_loss(**piece) for piece in pieces(examples, self.recipe.width, self.args.device))
+        is_finite = all(parameter.isfinite().all() for parameter in self.model.parameters())
+        if not (is_finite and loss < _DIVERGED_LOSS * sum(len(example.target) for example in examples)):
+            raise DivergedError(self.state.global_step)
 
     def evaluate(self, *arguments: Any, **options: Any) -> dict[str, float]:
         """Exact-match accuracy of greedy decoding on dev; of equal checkpoints the later ranks higher."""
         self.model.eval()
+        self._refuse_diverged()
         share = accuracy(with_predictions(self.inflector, self.eval_dataset, beams=1))
         metrics = {
             "eval_accuracy": share,
@@ -154,21 +197,28 @@ class InflectionTrainer(Seq2SeqTrainer):
         self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
+    def _save_checkpoint(self, *arguments: Any, **options: Any) -> None:
+        with writing(Path(self.args.output_dir), RuntimeError, SafetensorError):
+            super()._save_checkpoint(*arguments, **options)
+
     def _last_whole_checkpoint(self) -> str | None:
-        """The trainer writes its state last, so a checkpoint without a whole one was interrupted."""
-        by_step = {}
-        for state in Path(self.args.output_dir).glob("checkpoint-*/trainer_state.json"):
-            with suppress(InputError, OSError, SafetensorError):
-                load_file(state.with_name("model.safetensors"))
-                by_step[read_json(state)["global_step"]] = str(state.parent)
-        return by_step[max(by_step)] if by_step else None
+        """Later ones go, or the trainer would keep them in place of those that it saves next."""
+        for _, checkpoint in sorted(checkpoints_in(Path(self.args.output_dir)).items(), reverse=True):
+            if _is_whole(checkpoint):
+                return str(checkpoint)
+            if self.is_world_process_zero():
+                logger.warning(f"{checkpoint} is incomplete or damaged, so its steps are done again")
+                shutil.rmtree(checkpoint)
+        return None
 
     def fit(self, show_progress: bool) -> dict[str, Any]:
         """Train or resume, leave the model at its best checkpoint, and return the learning curve."""
         progress = _Progress(show_progress and self.is_world_process_zero())
         self.add_callback(progress)
+        checkpoint = self._last_whole_checkpoint()
+        self.accelerator.wait_for_everyone()
         with progress.bar, quiet_progress():
-            self.train(resume_from_checkpoint=self._last_whole_checkpoint())
+            self.train(resume_from_checkpoint=checkpoint)
         self.accelerator.wait_for_everyone()
         best = Path(self.args.output_dir, f"checkpoint-{self.state.best_global_step}")
         load_model(self.model, best / "model.safetensors")
@@ -187,6 +237,9 @@ class InflectionTrainer(Seq2SeqTrainer):
 
 def prepare(parts: Parts, exposure: Exposure, recipe: Recipe, seed: int) -> tuple[TransformerInflector, Batches]:
     """A new model and its batches. Data that does not suit the recipe is refused here, and nothing is written."""
+    gpu = torch.cuda.get_device_properties().total_memory if torch.cuda.is_available() else None
+    count = recipe.least_parameters()
+    require_memory(f"training a model of {count:,} parameters", _TRAINING_BYTES * count, gpu)
     forms = {form for item in parts.train for form in (item.targets[0], *(source.form for source in item.sources))}
     set_seed(seed)
     inflector = TransformerInflector.untrained(

@@ -3,20 +3,17 @@
 import hashlib
 import logging
 import os
-import shutil
-import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from lshape_hf.errors import InputError
-from lshape_hf.files import read_json, write_json
 from lshape_hf.models.loading import inflector_class
 from lshape_hf.paradigms.data import DataSpec, parts_digest, training_parts
-from lshape_hf.paradigms.inflector import MANIFEST, Exposure, Inflector
+from lshape_hf.paradigms.inflector import Exposure, Inflector
 from lshape_hf.paradigms.item_files import write_items
 from lshape_hf.paradigms.items import Item, Parts
 from lshape_hf.paradigms.stems import is_from_lemma
@@ -26,7 +23,7 @@ from lshape_hf.runs.recipes import BASELINES, DEFAULT_VARIANT, Recipe, resolve_r
 from lshape_hf.scoring.summary import score_items
 from lshape_hf.scoring.wug import save_wug
 from lshape_hf.scoring.wug_verbs import nonce_verbs
-lazy from lshape_hf.runs.trainer import build_trainer, prepare
+lazy from lshape_hf.runs.trainer import build_trainer
 
 logger = logging.getLogger(__name__)
 
@@ -70,10 +67,10 @@ def fit_baseline(run: Run, parts: Parts) -> Inflector:
     return baseline.fit(parts.train, run.exposure(parts))
 
 
-def _fit(run: Run, parts: Parts, out: Path, show_progress: bool) -> tuple[Inflector, dict[str, Any]]:
+def _fit(run: Run, parts: Parts, checkpoints: Path, show_progress: bool) -> tuple[Inflector, dict[str, Any]]:
     if (recipe := run.recipe()) is None:
         return fit_baseline(run, parts), {"parameters": None}
-    trainer = build_trainer(parts, run.exposure(parts), recipe, run.seed, out / run_folder.CHECKPOINTS)
+    trainer = build_trainer(parts, run.exposure(parts), recipe, run.seed, checkpoints)
     return trainer.inflector, trainer.fit(show_progress)
 
 
@@ -100,43 +97,12 @@ def train(run: Run, out: Path, overwrite: bool = False, show_progress: bool = Tr
         nonce_verbs(run.nonce, run.exposure(parts))
     if int(os.environ.get("RANK", 0)):
         if overwrite or not run_folder.is_finished(out):
-            _fit(run, parts, out, show_progress)
+            _fit(run, parts, run_folder.checkpoint_place(out, record), show_progress)
         return None
-    if overwrite and recipe:  # What would refuse this run should do so while the earlier one is still whole.
-        prepare(parts, run.exposure(parts), recipe, run.seed)
 
     def test(inflector: Inflector, draft: Path) -> dict[str, Any]:
         metrics = score_test_items(inflector, parts.test, recipe.beams if recipe else 1, draft)
         save_wug(inflector, draft, run.nonce)
         return metrics
 
-    return fill_folder(out, record, overwrite, lambda: _fit(run, parts, out, show_progress), test)
-
-
-def fill_folder[Model: Inflector](
-    out: Path,
-    record: dict[str, Any],
-    overwrite: bool,
-    fit: Callable[[], tuple[Model, dict[str, Any]]],
-    test: Callable[[Model, Path], dict[str, Any]],
-) -> dict[str, Any]:
-    """Fit, save and test a model, unless the folder already holds this run. `test` may write beside the model."""
-    with run_folder.claimed(out, record, overwrite):
-        if run_folder.is_finished(out):
-            logger.info(f"{out} already holds this run")
-            return read_json(out / run_folder.METRICS)
-        started, resumed = time.perf_counter(), run_folder.has_checkpoint(out)
-        inflector, facts = fit()
-        facts["training_seconds"] = None if resumed else round(time.perf_counter() - started, 1)
-        with TemporaryDirectory(dir=out, prefix=".partial-") as scratch:
-            draft = Path(scratch)
-            inflector.save(draft)
-            metrics = test(inflector, draft)
-            # The manifest goes last: a folder that has one can be loaded.
-            files = sorted(draft.iterdir(), key=lambda path: path.name == MANIFEST)
-            write_json(out / run_folder.RECORD, record | facts | {"files": [path.name for path in files]})
-            for path in files:
-                path.replace(out / path.name)
-        write_json(out / run_folder.METRICS, metrics)
-        shutil.rmtree(out / run_folder.CHECKPOINTS, ignore_errors=True)
-        return metrics
+    return run_folder.complete_run(out, record, overwrite, partial(_fit, run, parts, show_progress=show_progress), test)

@@ -17,7 +17,9 @@ from lshape_hf.paradigms.item_files import write_items
 from lshape_hf.paradigms.items import Item, Parts, Source
 from lshape_hf.paradigms.pairs import english, korean, made_up
 from lshape_hf.paradigms.pairs.verb import Verb
+from lshape_hf.publishing import published, settle
 
+_HEADER = b"lemma\tsource1\ttag1\ttarget_tag\ttarget\tregular\n"
 SIZES = ("minimal", "regular", "all")
 
 
@@ -91,10 +93,18 @@ def task_parts(name: str, size: str, seed: int) -> Parts:
     return Parts(train, items(verbs[dev_start:test_start]), items(verbs[test_start:]))
 
 
+def _exported_files(folder: Path) -> list[str]:
+    """An earlier export's tables are known by their header."""
+    tables = [path for part in Parts._fields if (path := folder / f"{part}.tsv").is_file()]
+    return [path.name for path in tables if path.read_bytes().startswith(_HEADER)]
+
+
 def export_parts(parts: Parts, folder: Path, overwrite: bool = False) -> None:
     """Write `train.tsv`, `dev.tsv` and `test.tsv`, and leave whatever else the folder holds."""
-    paths = [folder / f"{part}.tsv" for part in parts._fields]
-    for path in paths:
-        refuse_existing(path, overwrite)
-    for path, items in zip(paths, parts, strict=True):
-        write_items(path, items)
+    names = [f"{part}.tsv" for part in parts._fields]
+    settle(folder)
+    for name in names:
+        refuse_existing(folder / name, overwrite)
+    with published(folder, _exported_files, last=names[0]) as draft:
+        for name, items in zip(names, parts, strict=True):
+            write_items(draft / name, items)
