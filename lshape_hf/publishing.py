@@ -89,6 +89,11 @@ def staged(path: Path) -> Iterator[Path]:
             draft.replace(target)
 
 
+def is_swapping(folder: Path) -> bool:
+    """Whether a new result is whole, but not yet all in place."""
+    return (folder / _JOURNAL).is_file()
+
+
 def _is_linked(folder: Path, name: str) -> bool:
     return (folder / name).resolve() != folder.resolve() / name
 
@@ -141,16 +146,16 @@ def _locked(folder: Path, patience: float) -> Iterator[None]:
 
 def settle(folder: Path) -> None:
     """Call before reading a folder of ours. It waits for a swap that is under way, or ends one that was cut short."""
-    while (folder / _JOURNAL).is_file():
+    while is_swapping(folder):
         with writing(folder), suppress(Timeout), _locked(folder, 0.1):
-            if (folder / _JOURNAL).is_file():
+            if is_swapping(folder):
                 _swap(folder, follow_links=False)
 
 
 @contextmanager
 def held(folder: Path, own: OwnFiles) -> Iterator[None]:
     """Be the only one to write in a folder, unless `own` refuses it."""
-    if not (folder / _JOURNAL).is_file():
+    if not is_swapping(folder):
         own(folder)
     with ExitStack() as stack:
         with writing(folder):
@@ -160,7 +165,7 @@ def held(folder: Path, own: OwnFiles) -> Iterator[None]:
             except Timeout:
                 logger.info(f"waiting for another process that is writing in {folder}")
                 stack.enter_context(_locked(folder, -1))
-            if (folder / _JOURNAL).is_file():
+            if is_swapping(folder):
                 _swap(folder)
             own(folder)
             (folder / WORK).mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -200,7 +205,7 @@ def drafted(folder: Path, own: OwnFiles, last: str) -> Iterator[Path]:
             journal.replace(folder / _JOURNAL)
             _swap(folder)
     except BaseException:
-        if (folder / _JOURNAL).is_file():  # The new result is whole, and part of the old one may be gone.
+        if is_swapping(folder):  # The new result is whole, and part of the old one may be gone.
             with suppress(OSError, InputError):
                 _swap(folder)
         else:

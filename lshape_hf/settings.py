@@ -34,9 +34,8 @@ class Settings(BaseModel):
         if not isinstance(value, str) or not _types(cls.model_fields[str(info.field_name)].annotation) & {int, float}:
             return value
         if _GROUPED.fullmatch(text := value.strip()):
-            raise ValueError(
-                f"write {re.sub(r'\D', '', text)} with no separator, or a fraction with more or fewer decimals"
-            )
+            digits = re.sub(r"\D", "", text)
+            raise ValueError(f"write {digits} with no separator, or else a fraction that has not three decimals")
         return f"{Decimal(text):f}" if _EXPONENT.fullmatch(text) else value
 
     @classmethod

@@ -19,6 +19,7 @@ from lshape_hf.runs.folder import complete_run, is_finished, new_record
 OLD = {"index": "old", "both": "old", "deep/both": "old", "gone/deep/stale": "old"}
 NEW = {"index": "new", "both": "new", "deep/both": "new", "fresh/table": "new"}
 MINE = {"notes": "mine", "deep/notes": "mine"}
+RECORD = new_record("any", None, 0, None, {}, "digest")
 CHANGES = ("replace", "unlink", "rmdir", "mkdir", "fsync", "chmod")
 
 
@@ -123,11 +124,10 @@ class Learner:
 
 def run(folder, seed, overwrite=True):
     def fit(checkpoints):
-        fill(checkpoints, {"checkpoint-1/state": str(seed)})
+        fill(checkpoints, {} if seed else {"checkpoint-1/state": ""})
         return Learner(seed), {}
 
-    record = new_record("any", None, seed, None, {}, "digest")
-    return complete_run(folder, record, overwrite, fit, lambda model, draft: {"seed": model.seed})
+    return complete_run(folder, RECORD | {"seed": seed}, overwrite, fit, lambda model, draft: {"seed": model.seed})
 
 
 def seed_of(folder):

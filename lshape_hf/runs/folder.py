@@ -15,7 +15,7 @@ lazy from safetensors import SafetensorError
 from lshape_hf.errors import DivergedError, InputError
 from lshape_hf.files import read_json, read_versioned, write_json
 from lshape_hf.paradigms.inflector import Inflector
-from lshape_hf.publishing import WORK, drafted, files_under, held, is_occupied, settle, writing
+from lshape_hf.publishing import WORK, drafted, files_under, held, is_occupied, is_swapping, settle, writing
 from lshape_hf.runs.memory import within_memory
 from lshape_hf.settings import Settings
 from lshape_hf.version import __version__
@@ -82,7 +82,7 @@ def own_files(folder: Path) -> list[str]:
     versions, files = record.get("versions"), record.get("files", [])
     if not (isinstance(versions, dict) and "lshape-hf" in versions and isinstance(files, list)):
         raise InputError("exists and is not a training folder; choose another --out", folder)
-    if (folder / METRICS).is_file():  # A finished run has no checkpoints, so any that are there are the user's.
+    if files and (folder / METRICS).is_file():  # It is finished, so any checkpoints there are the user's.
         return [RECORD, METRICS, *files]
     saved = checkpoints_in(folder / CHECKPOINTS).values()
     return [RECORD, *files, *(name for checkpoint in saved for name in files_under(checkpoint, folder))]
@@ -184,7 +184,7 @@ def _train_and_publish[Model: Inflector](
                 write_json(draft / RECORD, record | facts | {"files": files_under(draft)})
                 write_json(draft / METRICS, metrics)
     except InputError as error:
-        if isinstance(error, DivergedError) or not has_checkpoint(home):
+        if isinstance(error, DivergedError) or not (has_checkpoint(home) or is_swapping(folder)):
             _abandon(folder, home)
         raise
     with suppress(OSError):  # A learner may make the place and save nothing in it.
