@@ -1,9 +1,9 @@
 """The report's tidy tables. Each is written as a CSV file, and the page and figures show nothing else."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, product
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,10 @@ import pandas as pd
 
 from lshape_hf.paradigms.patterns import Pattern
 from lshape_hf.reports.folders import natural_key
-from lshape_hf.reports.results import RunResult
+from lshape_hf.reports.methods import cautions, methods
+from lshape_hf.reports.results import Groups, RunResult
 from lshape_hf.scoring.intervals import Runs, estimate, holm, paired_difference
-from lshape_hf.scoring.measures import overall
+from lshape_hf.scoring.measures import overall, scale_of
 from lshape_hf.scoring.mistakes import KINDS, Mistake
 from lshape_hf.scoring.shape import cluster_cells, l_stem_rate, shape_scores, stem_accuracy_by_cell
 from lshape_hf.scoring.summary import by_sources
@@ -21,9 +22,6 @@ from lshape_hf.scoring.summary import by_sources
 COMPARED = ("accuracy", "l_accuracy", "nl_accuracy", "contrast", "wug_l_stem_rate")
 """The measures on which systems are tested against each other."""
 _COMMONEST = 10
-
-Groups = dict[tuple[str, str], list[RunResult]]
-"""System and condition → its runs."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,11 @@ class Analysis:
     conditions: list[str]
     has_speakers: bool
     tables: dict[str, pd.DataFrame]
+    cautions: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    following_order: frozenset[tuple[str, str]] = frozenset()
+    """Each system and condition in which a run's wug answers depend on the order of the sources."""
+    unequal: list[str] = field(default_factory=list)
+    """The pairs of runs that are not compared, since their items differ."""
 
     def has(self, measure: str) -> bool:
         return measure in self.tables["runs"]
@@ -45,10 +48,12 @@ class Analysis:
         return differ or bool(estimates["published_low"].notna().any())
 
 
-def _runs(results: Iterable[RunResult]) -> pd.DataFrame:
+def _runs(results: Iterable[RunResult], following_order: frozenset[tuple[str, str]]) -> pd.DataFrame:
     rows = []
     for result in results:
         distances = (result.wug.get("speakers") or {}).get("distance", {})
+        if result.files[:2] in following_order:
+            distances = {}
         rows.append(
             dict(zip(("system", "condition", "run"), result.files[:3], strict=True))
             | {name: result.record.get(name) for name in ("preset", "seed", "parameters", "training_seconds")}
@@ -78,18 +83,39 @@ def _estimates(groups: Groups) -> pd.DataFrame:
             theirs = published.get((system.replace("_", "-"), condition, measure))
             if not (theirs and comparable and (built_in_wug or not measure.startswith("wug"))):
                 theirs = (float("nan"), float("nan"))
-            ours = estimate(_by_run(results, measure))._asdict()
+            ours = estimate(_by_run(results, measure), scale_of(measure))._asdict()
             rows.append(row | ours | {"published_low": theirs[0], "published_high": theirs[1]})
     return pd.DataFrame(rows)
 
 
-def _differences(groups: Groups) -> pd.DataFrame:
-    rows = []
+def _pairs(groups: Groups) -> Iterator[tuple[dict[str, str], list[tuple[RunResult, RunResult]]]]:
+    """Each two systems of a condition, with their runs of one name."""
     for ((first, condition), ours), ((second, other_condition), theirs) in combinations(groups.items(), 2):
-        for measure in COMPARED if condition == other_condition else ():
-            if difference := paired_difference(_by_run(ours, measure), _by_run(theirs, measure)):
-                names = {"condition": condition, "measure": measure, "first": first, "second": second}
-                rows.append(names | difference.estimate._asdict() | {"p": difference.p})
+        if condition == other_condition:
+            runs = [(one, other) for one, other in product(ours, theirs) if one.files.run == other.files.run]
+            yield {"condition": condition, "first": first, "second": second}, runs
+
+
+def _unequal(groups: Groups) -> list[str]:
+    return [
+        "{first} and {second} in {condition}, run ".format_map(names) + one.files.run + " (wug test)" * wug
+        for names, runs in _pairs(groups)
+        for (one, other), wug in product(runs, (False, True))
+        if not one.met_the_items_of(other, wug)
+    ]
+
+
+def _differences(groups: Groups, following_order: frozenset[tuple[str, str]]) -> pd.DataFrame:
+    rows = []
+    for (names, runs), measure in product(_pairs(groups), COMPARED):
+        wug = measure.startswith("wug")
+        equal = [pair for pair in runs if pair[0].met_the_items_of(pair[1], wug)]
+        if not equal or (wug and any(result.files[:2] in following_order for result in equal[0])):
+            continue
+        first, second = (_by_run(results, measure) for results in zip(*equal, strict=True))
+        if difference := paired_difference(first, second, scale_of(measure)):
+            row = {"condition": names["condition"], "measure": measure} | names
+            rows.append(row | difference.estimate._asdict() | {"p": difference.p})
     table = pd.DataFrame(rows)
     if rows:
         table["p_holm"] = table.groupby(["condition", "measure"])["p"].transform(lambda p: holm(p.tolist()))
@@ -166,12 +192,14 @@ def analyse(results: Sequence[RunResult]) -> Analysis:
     for result in results:
         groups.setdefault((result.files.system, result.files.condition), []).append(result)
     pattern = results[0].tally.pattern
+    following_order = frozenset(result.files[:2] for result in results if result.follows_order)
     tables = {
-        "runs": _runs(results),
+        "runs": _runs(results, following_order),
         "estimates": _estimates(groups),
-        "differences": _differences(groups),
+        "differences": _differences(groups, following_order),
         **_pooled_tables(groups, pattern),
         "verbs": _verbs(results),
+        "methods": methods(groups),
     }
     wugs = [result.wug for result in results if result.wug]
     return Analysis(
@@ -180,4 +208,7 @@ def analyse(results: Sequence[RunResult]) -> Analysis:
         conditions=sorted({condition for _, condition in groups}, key=natural_key),
         has_speakers=bool(wugs) and all(wug.get("speakers") for wug in wugs),
         tables={name: table for name, table in tables.items() if len(table)},
+        cautions=cautions(groups),
+        following_order=following_order,
+        unequal=_unequal(groups),
     )

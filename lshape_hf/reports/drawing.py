@@ -13,7 +13,6 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
 from lshape_hf.paradigms.cells import features_of, paradigm_order
 from lshape_hf.reports.analysis import Analysis
@@ -33,7 +32,8 @@ PAGE_WIDTH = 7.0
 # Okabe and Ito's colour-blind-safe palette; the markers carry the same distinction in grey print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>P"
-_SPEAKERS = "#F0E442"
+# A line, not a band: only the speakers' means are known, and a band would pass for an interval.
+_SPEAKERS: dict[str, Any] = {"color": "0.2", "linewidth": 0.8, "linestyle": (0, (3, 2))}
 # Light throughout, so that black figures and a black outline show on every square.
 _HEAT = LinearSegmentedColormap.from_list("heat", ["#FAFAFA", "#B5D7EE", "#3D96D2"])
 _PUBLISHED: dict[str, Any] = {"marker": "|", "color": "black", "markersize": 7, "markeredgewidth": 1}
@@ -44,6 +44,8 @@ class Panel(NamedTuple):
     measure: str
     title: str
     speakers: tuple[float, float] | None = None
+    label: str | None = None
+    """For the axis, if it is not that of the figure's other panels."""
 
 
 def _wrapped(name: str, width: int) -> str:
@@ -59,12 +61,13 @@ def _draw_dots(axes: Axes, analysis: Analysis, panel: Panel, styles: Mapping[str
         offset = (analysis.conditions.index(row.condition) - (count - 1) / 2) * 0.8 / count
         y, style = analysis.systems.index(row.system) + offset, styles[row.condition]
         axes.hlines(y, scale * row.low, scale * row.high, color=style["color"], linewidth=1.2)
-        axes.plot(scale * row.mean, y, **style, clip_on=False, zorder=3)
+        hollow = panel.measure.startswith("wug") and (row.system, row.condition) in analysis.following_order
+        axes.plot(scale * row.mean, y, **style, markerfacecolor="white" if hollow else None, clip_on=False, zorder=3)
         axes.plot([scale * row.published_low, scale * row.published_high], [y, y], **_PUBLISHED, linewidth=0.6)
     for stripe in range(1, len(analysis.systems), 2):
         axes.axhspan(stripe - 0.5, stripe + 0.5, color="0.955", linewidth=0, zorder=0)
     if panel.speakers:
-        axes.axvspan(*(scale * bound for bound in panel.speakers), color=_SPEAKERS, linewidth=2.5, zorder=0.6)
+        axes.axvline(scale * sum(panel.speakers) / 2, **_SPEAKERS, zorder=1)
     lowest = min(0, rows["low"].min(), rows["mean"].min())
     axes.set_xlim(scale * (lowest - 0.03), scale * 1.03)
     axes.set_ylim(len(analysis.systems) - 0.5, -0.5)
@@ -94,18 +97,21 @@ def dot_figure(analysis: Analysis, panels: Sequence[Panel], label: str, scale: i
             axes.remove()
             continue
         published |= _draw_dots(axes, analysis, panels[place], styles, scale)
-        if place + columns >= len(panels):
-            axes.set_xlabel(label)
+        if place + columns >= len(panels) or panels[place + columns].label:
+            axes.set_xlabel(panels[place].label or label)
     legend: dict[str, Any] = {condition: Line2D([], [], **style) for condition, style in styles.items()}
     if published:
         legend["published value or range (7.4M parameters)"] = Line2D([], [], **_PUBLISHED, linestyle="none")
     if any(panel.speakers for panel in panels):
-        legend["speakers"] = Patch(color=_SPEAKERS)
+        legend["speakers’ mean (no interval known)"] = Line2D([], [], **_SPEAKERS)
+    if analysis.following_order and panels[0].measure.startswith("wug"):
+        hollow = {"marker": "o", "markersize": 4, "color": "0.2", "markerfacecolor": "white", "linestyle": "none"}
+        legend["hollow: answers depend on the sources’ order"] = Line2D([], [], **hollow)
     figure.legend(
         legend.values(),
         legend.keys(),
         loc="outside upper center",
-        ncols=5 if columns > 1 else 3,
+        ncols=5 if columns > 1 and len(legend) < 5 else 3,
         handletextpad=0.4,
         columnspacing=1.2,
     )

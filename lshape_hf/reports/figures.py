@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from lshape_hf.paradigms.cells import gloss, paradigm_order
 from lshape_hf.reports.analysis import Analysis
 from lshape_hf.reports.drawing import STYLE, Panel, dot_figure, heat_map
-from lshape_hf.reports.results import wug_measure
+from lshape_hf.reports.results import ORDER_AGREEMENT, wug_measure
 from lshape_hf.scoring.published import SPEAKERS_BY_CELL, SPEAKERS_OVERALL
 from lshape_hf.scoring.tally import group_names
 
@@ -46,17 +46,22 @@ def control_panels(analysis: Analysis) -> list[Panel]:
     return [panel for panel in panels if analysis.has(panel.measure)]
 
 
+def order_panels(analysis: Analysis) -> list[Panel]:
+    panel = Panel(ORDER_AGREEMENT, "Order agreement", label="Same answer in both orders (%)")
+    return [panel] if analysis.has(ORDER_AGREEMENT) else []
+
+
 def _figures(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
     name, other = analysis.pattern.label(True), analysis.pattern.label(False)
     stress_ignored = verb_panels(analysis, "accuracy_ignoring_stress") if analysis.stress_matters else []
-    controls = control_panels(analysis)
+    cells_asked, controls, order = wug_panels(analysis, "l_stem_rate"), control_panels(analysis), order_panels(analysis)
     dots = {
         "accuracy": (verb_panels(analysis, "accuracy"), "Exact match (%)"),
         "accuracy_ignoring_stress": (stress_ignored, "Accuracy, stress ignored (%)"),
         "stem_accuracy": (verb_panels(analysis, "stem_accuracy"), "Stem accuracy (%)"),
-        "wug": (wug_panels(analysis, "l_stem_rate"), f"Responses with {name} stem (%)"),
+        "wug": (cells_asked and [*cells_asked, *order], f"Responses with {name} stem (%)"),
         "wug_controls": (
-            controls and [pooled_panel(analysis, "l_stem_rate"), *controls],
+            controls and [pooled_panel(analysis, "l_stem_rate"), *controls, *order],
             f"Responses with {name} stem (%)",
         ),
     }

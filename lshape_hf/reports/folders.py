@@ -1,14 +1,18 @@
-"""Finding the runs in a study folder, a training folder, or a folder of other systems' predictions."""
+"""Finding the runs in a study folder, a training folder, a folder of other systems' predictions, or a mixture."""
 
+import logging
 import re
-from dataclasses import dataclass, field
-from itertools import product
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import combinations, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned
+from lshape_hf.paradigms.item_files import iter_items
 from lshape_hf.runs.folder import METRICS, PREDICTIONS, RECORD, STUDY_MANIFEST, is_finished
+from lshape_hf.scoring.wug import WUG_RESPONSES
 
 FOLDER_FORMAT = 1
 NO_CONDITION = "all"
@@ -20,6 +24,8 @@ _FILE_NAMES = (
     re.compile(rf"(?P<system>.+?)_(?P<condition>\d+[A-Z]+_\d+N[A-Z]+){_RUN}"),
     re.compile(rf"(?P<system>.+?)_(?P<condition>[^_]*[^_\d][^_]*){_RUN}"),
 )
+
+logger = logging.getLogger(__name__)
 
 
 class RunFiles(NamedTuple):
@@ -37,6 +43,8 @@ class Contents:
     runs: list[RunFiles]
     unfinished: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+    """Tables and folders that lie among the runs, but are not counted as one."""
 
 
 def read_record(path: Path) -> dict[str, Any]:
@@ -91,27 +99,74 @@ def _training(folder: Path) -> Contents:
     return Contents(title, [run], settings={"preset": record.get("preset"), "lexicon": data.get("lexicon")})
 
 
-def _predictions(folder: Path) -> Contents:
-    runs: dict[tuple[str, str, str], RunFiles] = {}
+def _is_training(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (METRICS, RECORD))
+
+
+def _has_predictions(path: Path) -> bool:
+    try:
+        return any(iter_items(path, needs=("target", "prediction")))
+    except InputError:
+        return False
+
+
+def _tables(folder: Path) -> Iterator[tuple[RunFiles, bool]]:
+    """Each table as a run, and whether it is named like one."""
     for path in sorted(folder.glob("[!.]*")):
-        if not (table := _TABLE_NAME.fullmatch(path.name)):
-            continue
-        stem = table["stem"]
-        name = next(filter(None, (form.fullmatch(stem) for form in _FILE_NAMES)), None)
-        key = (name["system"], name["condition"], name["run"]) if name else (stem, NO_CONDITION, "1")
-        if key in runs:
-            raise InputError(f"is the same run as {runs[key].predictions.name}; keep one of them", path)
-        runs[key] = RunFiles(*key, path)
-    if not runs:
-        raise InputError("has no study.json, metrics.json or SYSTEM_CONDITION_RUN.tsv[.gz] files", folder)
-    return Contents(folder.resolve().name, _in_order([*runs.values()], []))
+        if (table := _TABLE_NAME.fullmatch(path.name)) and not path.is_dir():
+            name = next(filter(None, (form.fullmatch(table["stem"]) for form in _FILE_NAMES)), None)
+            key = (name["system"], name["condition"], name["run"]) if name else (table["stem"], NO_CONDITION, "1")
+            yield RunFiles(*key, path), bool(name)
+
+
+def _told_apart(runs: list[RunFiles]) -> list[RunFiles]:
+    """Training folders of one variant are one system, unless they have the same run or different recipes."""
+    recipes = {run: read_record(run.predictions.with_name(RECORD)).get("recipe") for run in runs}
+    mixed = {
+        one.system
+        for one, other in combinations(runs, 2)
+        if one.system == other.system and (one[:3] == other[:3] or recipes[one] != recipes[other])
+    }
+    return [run._replace(system=run.predictions.parent.name) if run.system in mixed else run for run in runs]
 
 
 def find_runs(folder: Path) -> Contents:
+    """The folder's own runs, its tables of predictions, and the studies and training folders directly in it."""
     if not folder.is_dir():
         raise InputError("is not a folder", folder)
-    if is_study(folder):
-        return _study(folder)
-    if any((folder / name).exists() for name in (METRICS, RECORD)):
-        return _training(folder)
-    return _predictions(folder)
+    study, training = is_study(folder), _is_training(folder)
+    own = _study(folder) if study else _training(folder) if training else Contents(folder.resolve().name, [])
+    runs, trained = (own.runs.copy(), []) if study else ([], own.runs.copy())
+    unfinished, left_out = own.unfinished.copy(), []
+    for place in sorted(folder.glob("[!.]*/")):
+        if study and (is_study(place) or _is_training(place)):  # A study's models are those under runs/.
+            left_out.append(place.name)
+        elif is_study(place):
+            inner = _study(place)
+            runs += inner.runs
+            unfinished += [f"{place.name}/{name}" for name in inner.unfinished]
+        elif is_finished(place) and (place / PREDICTIONS).exists():
+            trained += _training(place).runs
+        elif _is_training(place):
+            (left_out if is_finished(place) else unfinished).append(place.name)
+    runs += _told_apart(trained)
+    for run, is_named in _tables(folder):
+        if training and run.predictions.name in (PREDICTIONS, WUG_RESPONSES):
+            continue
+        # Beside a model of ours, a table may as well be its data or the user's notes.
+        if not (study or training) or is_named or _has_predictions(run.predictions):
+            runs.append(run)
+        else:
+            left_out.append(run.predictions.name)
+    if not runs:
+        raise InputError("has no study.json, metrics.json or SYSTEM_CONDITION_RUN.tsv[.gz] files", folder)
+    seen: dict[tuple[str, str, str], RunFiles] = {}
+    for run in runs:
+        if (first := seen.setdefault(run[:3], run)) is not run:
+            cause = f"is the same run as {first.predictions.relative_to(folder)}; keep one of them"
+            raise InputError(cause, run.predictions)
+    if left_out:
+        logger.info(f"Not counted as runs: {', '.join(left_out)}")
+    ordered = _in_order(runs, [*dict.fromkeys(run.system for run in own.runs)])
+    settings = own.settings if len(runs) == len(own.runs) else {}
+    return replace(own, runs=ordered, unfinished=unfinished, settings=settings, left_out=left_out)

@@ -11,13 +11,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from lshape_hf.paradigms.cells import gloss, paradigm_order
 from lshape_hf.reports.analysis import Analysis
 from lshape_hf.reports.drawing import Panel
-from lshape_hf.reports.figures import control_panels, pooled_panel, verb_panels, wug_panels
+from lshape_hf.reports.figures import control_panels, order_panels, pooled_panel, verb_panels, wug_panels
 from lshape_hf.reports.folders import Contents
-from lshape_hf.reports.results import RunResult, wug_measure
-from lshape_hf.scoring.intervals import RESAMPLES
+from lshape_hf.reports.methods import FACTS, span
+from lshape_hf.reports.results import ORDER_AGREEMENT, RunResult, wug_measure
+from lshape_hf.scoring.intervals import ALPHA
 from lshape_hf.scoring.mistakes import KINDS
 from lshape_hf.scoring.published import SPEAKERS
 from lshape_hf.scoring.tally import SHOWN
+from lshape_hf.scoring.wug import LEAST_ORDER_AGREEMENT
 from lshape_hf.version import __version__
 
 _CHANGES_SHOWN = 3
@@ -45,7 +47,7 @@ def _number(value: float, measure: str = "") -> str:
 
 
 def _range(low: float, high: float) -> str:
-    return "–".join(dict.fromkeys(f"{100 * bound:.0f}" for bound in (low, high)))
+    return span((low, high), 100)
 
 
 def _estimate(row: Any, measure: str) -> Entry:
@@ -68,15 +70,22 @@ def _by_group(analysis: Analysis, name: str) -> list[tuple[list[Entry], pd.DataF
 
 def _estimates(analysis: Analysis, panels: Sequence[Panel]) -> Table:
     panels = [panel for panel in panels if analysis.has(panel.measure)]
+    if any(panel.measure.startswith("wug") for panel in panels):
+        panels += order_panels(analysis)
+
+    def entry(row: Any) -> Entry:
+        follows = row.measure == ORDER_AGREEMENT and (row.system, row.condition) in analysis.following_order
+        return _estimate(row, row.measure)._replace(marked=follows)
+
     rows = []
     for names, group in _by_group(analysis, "estimates"):
         found = {row.measure: row for row in group.itertuples()}
         if runs := [found[panel.measure].runs for panel in panels if panel.measure in found]:
-            entries = [_estimate(found[key], key) if key in found else Entry("–") for key, *_ in panels]
+            entries = [entry(found[key]) if key in found else Entry("–") for key, *_ in panels]
             rows.append([*names, Entry(str(max(runs))), *entries])
     if any(panel.speakers for panel in panels):
         means = [Entry(_range(*panel.speakers) if panel.speakers else "") for panel in panels]
-        rows.append([Entry("Speakers"), Entry(f"{SPEAKERS} people"), Entry(""), *means])
+        rows.append([Entry("Speakers"), Entry(f"means of {SPEAKERS} people"), Entry(""), *means])
     return Table(["Condition", "System", "Runs", *(panel.title for panel in panels)], rows)
 
 
@@ -90,7 +99,8 @@ def _differences(analysis: Analysis, titles: Mapping[str, str]) -> dict[str, Tab
             entries = dict.fromkeys(measures, Entry("–"))
             for row in group.itertuples():
                 text, notes, _ = _estimate(row, row.measure)
-                entries[row.measure] = Entry(text, [*notes, f"p = {row.p_holm:.2g}"], row.p_holm < 0.05)
+                p = "p < 0.001" if row.p_holm < 0.001 else f"p = {row.p_holm:.2g}"
+                entries[row.measure] = Entry(text, [*notes, p], row.p_holm < ALPHA)
             rows.append([Entry(first), Entry(second), Entry(str(group["runs"].max())), *entries.values()])
         tables[condition] = Table(["System", "Less", "Runs", *(titles[name] for name in measures)], rows)
     return tables
@@ -128,13 +138,17 @@ def _sources(analysis: Analysis) -> Table:
 
 
 def _distances(analysis: Analysis) -> Table:
-    columns = ["wug_distance_l_stem_rate", "wug_distance_l_share"]
+    def over_runs(values: pd.Series) -> Entry:
+        return Entry(_number(values.mean()), [f"runs {span(values, 100)}"] if len(values) > 1 else [])
+
+    columns = [ORDER_AGREEMENT, "wug_distance_l_stem_rate", "wug_distance_l_share"]
     rows = []
     for names, group in _by_group(analysis, "runs") if analysis.has_speakers else ():
-        gaps = [group.reindex(columns=columns)[column].dropna() for column in columns]
-        spreads = [[f"runs {_range(gap.min(), gap.max())}"] if len(gap) > 1 else [] for gap in gaps]
-        rows.append([*names, *(Entry(_number(gap.mean()), spread) for gap, spread in zip(gaps, spreads, strict=True))])
-    return Table(["Condition", "System", "By L-stem rate", "By L / (L + other)"], rows)
+        agreement, *gaps = (group.reindex(columns=columns)[column].dropna() for column in columns)
+        follows = (names[1].text, names[0].text) in analysis.following_order
+        entries = [Entry("not ranked") if follows else over_runs(gap) for gap in gaps]
+        rows.append([*names, over_runs(agreement)._replace(marked=follows), *entries])
+    return Table(["Condition", "System", "Order agreement", "By L-stem rate", "By L / (L + other)"], rows)
 
 
 def _errors(analysis: Analysis) -> Table:
@@ -149,24 +163,38 @@ def _errors(analysis: Analysis) -> Table:
     return Table(["Condition", "System", *map(str.capitalize, KINDS)], rows)
 
 
-def _systems(analysis: Analysis) -> Table:
-    def span(values: pd.Series) -> Entry:
-        bounds = dict.fromkeys(f"{bound:,.0f}" for bound in (values.min(), values.max())) if values.count() else {}
-        return Entry("–".join(bounds) or "–")
+def _methods(analysis: Analysis) -> Table:
+    """Each value once, with the systems and conditions that have it unless all do."""
+    table, rows = analysis.tables["methods"], []
+    everyone = {*zip(table["system"], table["condition"], strict=True)}
+    for fact in sorted({*table["fact"]}, key=FACTS.index):
+        for value, group in table[table["fact"] == fact].groupby("value", sort=False):
+            having = {*zip(group["system"], group["condition"], strict=True)}
+            systems, conditions = ([*group[column].unique()] for column in ("system", "condition"))
+            if having == everyone:
+                names = ["all"]
+            elif having == {pair for pair in everyone if pair[0] in systems}:
+                names = systems
+            elif having == {pair for pair in everyone if pair[1] in conditions}:
+                names = conditions
+            else:
+                names = [
+                    f"{name} ({', '.join(rest)})" for name, rest in group.groupby("system", sort=False)["condition"]
+                ]
+            rows.append([Entry(fact), Entry(", ".join(names)), Entry(value)])
+    return Table(["", "For", "Value"], rows)
 
-    columns = {
-        "verbs": "Test verbs",
-        "items": "Test items",
-        "parameters": "Parameters",
-        "training_seconds": "Training (s)",
-    }
-    runs = analysis.tables["runs"]
-    columns = {name: title for name, title in columns.items() if runs[name].count()}
-    rows = [
-        [Entry(system), Entry(str(len(group))), *(span(group[name].dropna()) for name in columns)]
-        for system, group in runs.groupby("system", sort=False)
-    ]
-    return Table(["System", "Runs", *columns.values()], rows, names=1)
+
+def _cautions(analysis: Analysis) -> dict[str, list[str]]:
+    """Condition → sentences, each naming its systems unless it is true of all."""
+    runs, lines = analysis.tables["runs"], {}
+    for condition in filter(analysis.cautions.__contains__, analysis.conditions):
+        count = runs.loc[runs["condition"] == condition, "system"].nunique()
+        lines[condition] = [
+            text if len(systems) == count else f"{', '.join(systems)}: {text}"
+            for text, systems in sorted(analysis.cautions[condition].items(), key=lambda pair: -len(pair[1]))
+        ]
+    return lines
 
 
 def _tables(analysis: Analysis) -> dict[str, Any]:
@@ -189,8 +217,9 @@ def _tables(analysis: Analysis) -> dict[str, Any]:
         return _estimates(analysis, [*wug_panels(analysis, measure), pooled_panel(analysis, measure)])
 
     return {
-        "systems": _systems(analysis),
+        "methods": _methods(analysis),
         "summary": _estimates(analysis, [Panel(*pair) for pair in titles.items()]),
+        "tokens": _estimates(analysis, verb_panels(analysis, "token_accuracy")),
         "stress_ignored": _estimates(analysis, stress_ignored),
         "stems": _estimates(analysis, verb_panels(analysis, "stem_accuracy")),
         "sources": _sources(analysis),
@@ -242,7 +271,8 @@ def render_page(
             for name, inches in figures.items()
         },
         has_published=analysis.tables["estimates"]["published_low"].notna().any(),
-        resamples=RESAMPLES,
+        cautions=_cautions(analysis),
+        least_agreement=LEAST_ORDER_AGREEMENT,
         version=__version__,
         **_left_out(results),
     )

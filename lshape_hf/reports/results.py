@@ -1,22 +1,29 @@
 """One run's files reduced to what the report needs, so that its items can be dropped at once."""
 
+from collections import Counter
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import gloss, paradigm_order
 from lshape_hf.paradigms.forms import STRESS
 from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern, parse_pattern
 from lshape_hf.paradigms.stems import endings_of_items
+from lshape_hf.paradigms.tables import read_table
 from lshape_hf.reports.folders import RunFiles, read_record
 from lshape_hf.runs.folder import METRICS, RECORD
-from lshape_hf.scoring.measures import measures_by_verb
-from lshape_hf.scoring.tally import Tally, tally
-from lshape_hf.scoring.wug import WUG_RESPONSES, WUG_SUMMARY, read_responses, response_ratios
+from lshape_hf.scoring.measures import measures_by_verb, overall
+from lshape_hf.scoring.tally import Tally, first_answers, tally
+from lshape_hf.scoring.wug import WUG_RESPONSES, WUG_SUMMARY, follows_order, read_responses, response_ratios
+
+ORDER_AGREEMENT = "wug_order_agreement"
+_WUG_ITEM = ["test", "verb", "source1", "tag1", "source2", "tag2", "target_tag"]
 
 
 @dataclass(frozen=True)
@@ -26,9 +33,24 @@ class RunResult:
     measures: dict[str, pd.DataFrame]
     """Measure → totals and weights by verb, the wug test's included."""
     record: dict[str, Any]
+    metrics: dict[str, Any]
     wug: dict[str, Any]
     comparable: bool
     """Whether this is the published study's task: the L pattern in Spanish IPA."""
+    asked: dict[str, int]
+    """Digests of the test's `targets` and, if the run has them, of its `sources` and its `wug` items."""
+
+    @property
+    def follows_order(self) -> bool:
+        return ORDER_AGREEMENT in self.measures and follows_order(overall(self.measures[ORDER_AGREEMENT]))
+
+    def met_the_items_of(self, other: RunResult, wug: bool = False) -> bool:
+        kinds = {"wug"} if wug else {"targets", "sources"}
+        return all(self.asked[kind] == other.asked[kind] for kind in kinds & self.asked.keys() & other.asked.keys())
+
+
+Groups = dict[tuple[str, str], list[RunResult]]
+"""System and condition → its runs."""
 
 
 def wug_measure(name: str, test: str = "main", cell: str | None = None) -> str:
@@ -36,9 +58,9 @@ def wug_measure(name: str, test: str = "main", cell: str | None = None) -> str:
     return "_".join(["wug", *[test] * (test != "main"), name, *([gloss(cell)] if cell else [])])
 
 
-def _wug_measures(path: Path) -> dict[str, pd.DataFrame]:
+def _wug_measures(all_responses: pd.DataFrame) -> dict[str, pd.DataFrame]:
     measures = {}
-    for test, responses in read_responses(path).groupby("test", sort=False):
+    for test, responses in all_responses.groupby("test", sort=False):
         ratios = response_ratios(responses)
         by_cell = ratios.groupby([responses["target_tag"], responses["verb"]]).sum()
         sums: dict[str | None, pd.DataFrame] = {None: ratios.groupby(responses["verb"]).sum()}
@@ -50,16 +72,44 @@ def _wug_measures(path: Path) -> dict[str, pd.DataFrame]:
     return measures
 
 
+def _digest(items: Iterable[Hashable]) -> int:
+    """The same for the same items in any order."""
+    return hash(frozenset(Counter(items).items()))
+
+
+def _refuse_changed(path: Path, found: int, counted: int | None, record: str) -> None:
+    # The release that wrote the file may have counted rows that are one item now.
+    if counted not in (None, found) and counted != len(read_table(path, ())):
+        cause = f"has {found:,} items, but {record} counts {counted:,}: it was cut short or edited"
+        raise InputError(f"{cause}; restore it, or do the run again", path)
+
+
+def _read_wug(path: Path, summary: dict[str, Any]) -> pd.DataFrame:
+    responses = read_responses(path)
+    if "overall" in summary:
+        counted = sum(test["overall"]["items"] for test in (summary, *summary["controls"].values()))
+        _refuse_changed(path, len(responses), counted, WUG_SUMMARY)
+    return responses
+
+
 def load_run(files: RunFiles, pattern: Pattern | None = None) -> RunResult:
-    record, wug, wug_measures = {}, {}, {}
+    record, metrics, wug, wug_measures, asked = {}, {}, {}, {}, {}
     if folder := files.folder:
-        record, wug = read_record(folder / RECORD), read_record(folder / WUG_SUMMARY)
-        wug_measures = _wug_measures(folder / WUG_RESPONSES) if wug else {}
-        if not pattern and (stored := read_record(folder / METRICS).get("pattern")):
+        record, metrics, wug = (read_record(folder / name) for name in (RECORD, METRICS, WUG_SUMMARY))
+        if wug:
+            responses = _read_wug(folder / WUG_RESPONSES, wug)
+            wug_measures = _wug_measures(responses)
+            asked["wug"] = _digest(responses.filter(_WUG_ITEM).itertuples(index=False))
+        if not pattern and (stored := metrics.get("pattern")):
             pattern = parse_pattern(stored)
-    items = read_items(files.predictions, needs=("target", "prediction"))
+    items = first_answers(read_items(files.predictions, needs=("target", "prediction")))
+    _refuse_changed(files.predictions, len(items), metrics.get("counts", {}).get("items"), METRICS)
+    asked["targets"] = _digest(item.targets for item in items)
+    if all(item.sources for item in items):
+        asked["sources"] = _digest((frozenset(item.sources), item.target_cell, item.targets) for item in items)
     endings = endings_of_items(items)
     counted = tally(items, pattern=pattern, endings=endings)
     is_ipa = any(STRESS in item.targets[0] for item in items)
     comparable = is_ipa and endings is SPANISH_ENDINGS and counted.pattern == L_PATTERN
-    return RunResult(files, counted, measures_by_verb(counted) | wug_measures, record, wug, comparable)
+    measures = measures_by_verb(counted) | wug_measures
+    return RunResult(files, counted, measures, record, metrics, wug, comparable, asked)

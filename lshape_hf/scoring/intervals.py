@@ -1,20 +1,27 @@
-"""Intervals and paired tests that resample verbs and runs. The items of one verb are not independent.
+"""Intervals and paired tests for a mean over few runs on few verbs. `docs/measures.md` has the method and its level.
 
-Verbs recur across runs, so the two are drawn separately and crossed (Owen 2007, "The pigeonhole
-bootstrap"). Each draw takes n - 1 of n, which corrects the variance of small samples (Rao and Wu 1988).
+The variance has a part from the runs and a part from the verbs that runs share. Each takes the t quantile of its own
+degrees of freedom (Banerjee 1961). Pooled degrees of freedom (Satterthwaite) trust two runs that agree by chance.
+
+The array functions take any leading axes, so that a simulation can do many studies at once.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import betaincinv, stdtrit
 
-RESAMPLES = 4000
+ALPHA = 0.05
+LEAST_P = 1e-12
+_NOISE = 1e-12
+_BISECTIONS = 30
 
 Runs = Mapping[str, pd.DataFrame]
 """Run → two columns, `total` and `weight`, with a row a verb. A run's score is the ratio of their sums."""
+type Scale = tuple[float, float]
+"""The least and the greatest score that a verb can have."""
 
 
 class Estimate(NamedTuple):
@@ -32,44 +39,130 @@ class Difference(NamedTuple):
     p: float
 
 
-@lru_cache(maxsize=8)
-def _weights(size: int, seed: int) -> np.ndarray:
-    """A row for the sample itself, then how often each resample draws each unit."""
-    draws = np.random.default_rng(seed).multinomial(max(size - 1, 1), np.full(size, 1 / size), RESAMPLES)
-    return np.vstack([np.ones(size), draws])
+class Scores(NamedTuple):
+    """`by_run` has a score a run. The others are runs × verbs: a verb's part of it, pull on it and share of weight."""
+
+    by_run: np.ndarray
+    parts: np.ndarray
+    pulls: np.ndarray
+    shares: np.ndarray
+
+    @classmethod
+    def of(cls, totals: np.ndarray, weights: np.ndarray) -> Scores:
+        sums = weights.sum(-1, keepdims=True)
+        by_run, shares = totals.sum(-1, keepdims=True) / sums, weights / sums
+        # A verb draws the score towards itself, which would hide part of its pull (Bell and McCaffrey 2002).
+        pulls = (totals / sums - by_run * shares) / np.sqrt(np.maximum(1 - shares, _NOISE))
+        return cls(by_run[..., 0], totals / sums, pulls, shares)
+
+    def less(self, other: Scores) -> Scores:
+        return Scores(
+            self.by_run - other.by_run,
+            self.parts - other.parts,
+            self.pulls - other.pulls,
+            (self.shares + other.shares) / 2,
+        )
 
 
-def _resample(systems: Sequence[Runs], signs: Sequence[int]) -> tuple[Estimate, np.ndarray]:
-    """A signed sum of systems' scores, all under the same draws of their common runs and verbs."""
-    names = sorted(systems[0])
-    verbs = pd.Index(sorted({verb for runs in systems for name in names for verb in runs[name].index}))
-    verb_weights, run_weights = _weights(len(verbs), seed=0), _weights(len(names), seed=1)
-    scores = np.zeros_like(run_weights)
-    with np.errstate(invalid="ignore"):  # A draw may miss all of a run's verbs; that run then has no say.
-        for sign, runs in zip(signs, systems, strict=True):
-            table = np.stack([runs[name].reindex(verbs, fill_value=0) for name in names])
-            scores += sign * (verb_weights @ table[..., 0].T) / (verb_weights @ table[..., 1].T)
-        run_weights = np.where(np.isnan(scores), 0, run_weights)
-        means = np.nansum(scores * run_weights, axis=1) / run_weights.sum(axis=1)
-    draws = means[1:][~np.isnan(means[1:])]
-    low, high = np.quantile(draws, [0.025, 0.975]) if len(verbs) > 1 else (np.nan, np.nan)
-    return Estimate(float(means[0]), float(low), float(high), len(names), len(verbs)), draws
+class Spread:
+    """How far the mean of the runs' scores may be from that of all runs on all verbs."""
+
+    def __init__(self, scores: Scores, names: Sequence[str]) -> None:
+        units = _independent_units(names) / len(names)
+        self.units = len(units)
+        self.mean = scores.by_run.mean(-1)
+        self.verbs = 1 / (scores.shares.mean(-2) ** 2).sum(-1)  # Fewer than their number if their weights differ.
+        self.by_verb = scores.parts.sum(-2)
+        pulls = units @ scores.pulls
+        self.of_verbs = (pulls.sum(-2) ** 2).sum(-1)
+        self.of_runs = self.of_both = np.zeros_like(self.mean)
+        if self.units > 1:
+            deviations = (scores.by_run - self.mean[..., None]) @ units.T
+            self.of_runs = (deviations**2 / (1 - units.sum(-1))).sum(-1)
+            # Verbs that runs do not share show in the spread of the runs too, and must not count twice.
+            shared = np.maximum(self.of_verbs - (pulls**2).sum((-2, -1)), 0) * self.units / (self.units - 1)
+            self.of_both = self.of_verbs - shared
+
+    def _squared_reaches(self, alpha: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """That of the verbs, and what the runs add to it."""
+        for_verbs = stdtrit(np.maximum(self.verbs - 1, 1), alpha / 2) ** 2
+        for_runs = stdtrit(max(self.units - 1, 1), alpha / 2) ** 2
+        return for_verbs * self.of_verbs, np.maximum(for_runs * self.of_runs - for_verbs * self.of_both, 0)
+
+    def _reach_towards(self, end: float, other_end: float) -> np.ndarray:
+        """The verbs' reach if one more verb stood at the end of the scale, as a rare irregular verb may.
+
+        This is Gaffke's (2005) bound, by the beta distribution of its mean and variance. For verbs that are wholly
+        right or wholly wrong it is Clopper and Pearson's.
+        """
+        span, count = other_end - end, self.verbs
+        place = np.clip((self.mean - end) / span, _NOISE, 1)
+        mean = place * count / (count + 1)
+        squares = self.of_verbs / span**2 * count * (count - 1) + place * mean
+        size = np.maximum(mean * (1 - mean) * (count + 1) * (count + 2) / squares - 1, 1)
+        return (place - betaincinv(mean * size, (1 - mean) * size, ALPHA / 2)) * abs(span)
+
+    def interval(self, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
+        least, most = scale
+        of_runs = self._squared_reaches(ALPHA)[1]
+        down, up = (np.sqrt(self._reach_towards(*ends) ** 2 + of_runs) for ends in (scale, (most, least)))
+        return np.maximum(self.mean - down, least), np.minimum(self.mean + up, most)
+
+    def p(self) -> np.ndarray:
+        """The level at which the t interval just reaches zero."""
+        low, high = np.full_like(self.mean, np.log(LEAST_P)), np.zeros_like(self.mean)
+        for _ in range(_BISECTIONS):
+            middle = (low + high) / 2
+            excludes_zero = sum(self._squared_reaches(np.exp(middle))) + _NOISE**2 < self.mean**2
+            low, high = np.where(excludes_zero, low, middle), np.where(excludes_zero, middle, high)
+        # A few verbs agree by chance more often than their variance shows: the sign test sets a floor.
+        differing = (abs(self.by_verb) > _NOISE).sum(-1)
+        return np.minimum(np.maximum(np.exp(high), 2 * 0.5**differing), 1)
+
+    def test(self, scale: Scale) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For a difference: its bounds and p. The interval excludes zero just when the test does."""
+        span, p = scale[1] - scale[0], self.p()
+        reach = np.sqrt(sum(self._squared_reaches(ALPHA)))
+        low, high = self.interval((-span, span))
+        low, high = np.minimum(low, self.mean - reach), np.maximum(high, self.mean + reach)
+        low = np.where((p < ALPHA) & (self.mean > 0), self.mean - reach, np.clip(low, -span, 0))
+        high = np.where((p < ALPHA) & (self.mean < 0), self.mean + reach, np.clip(high, 0, span))
+        return low, high, p
 
 
-def estimate(runs: Runs) -> Estimate:
-    return _resample([runs], [1])[0]
+def _independent_units(names: Sequence[str]) -> np.ndarray:
+    """Units × runs. Runs `2_1` and `2_3` share lemma split 2, and so its training verbs: together they are one unit."""
+    splits = np.array([name.partition("_")[0] for name in names])
+    units = np.unique(splits)[:, None] == splits
+    return units if len(units) > 1 else np.eye(len(names))
 
 
-def paired_difference(first: Runs, second: Runs) -> Difference | None:
+def _scores(systems: Sequence[Runs], names: Sequence[str]) -> list[Scores]:
+    verbs = pd.Index(sorted({verb for name in names for verb in systems[0][name].index}))
+    tables = (np.stack([runs[name].reindex(verbs, fill_value=0) for name in names]) for runs in systems)
+    return [Scores.of(table[..., 0], table[..., 1]) for table in tables]
+
+
+def _estimate(scores: Scores, low: np.ndarray, high: np.ndarray) -> Estimate:
+    runs, verbs = scores.pulls.shape
+    bounds = (float(low), float(high)) if verbs > 1 else (np.nan, np.nan)
+    return Estimate(float(scores.by_run.mean()), *bounds, runs, verbs)
+
+
+def estimate(runs: Runs, scale: Scale = (0, 1)) -> Estimate:
+    names = sorted(runs)
+    (scores,) = _scores([runs], names)
+    return _estimate(scores, *Spread(scores, names).interval(scale))
+
+
+def paired_difference(first: Runs, second: Runs, scale: Scale = (0, 1)) -> Difference | None:
     """First less second, with a two-sided p, on the runs in which both met the same verbs; None if none."""
-    shared = [name for name in first if name in second and set(first[name].index) == set(second[name].index)]
-    if not shared:
+    names = [name for name in first if name in second and set(first[name].index) == set(second[name].index)]
+    if not names:
         return None
-    difference, draws = _resample([{name: runs[name] for name in shared} for runs in (first, second)], [1, -1])
-    tail = min((draws <= 1e-12).sum(), (draws >= -1e-12).sum())
-    # A few verbs agree by chance more often than resampling them can show: the sign test sets a floor.
-    p = 2 * max((tail + 1) / (len(draws) + 1), 0.5**difference.verbs)
-    return Difference(difference, min(1.0, float(p)))
+    scores = Scores.less(*_scores([first, second], names))
+    low, high, p = Spread(scores, names).test(scale)
+    return Difference(_estimate(scores, low, high), float(p))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

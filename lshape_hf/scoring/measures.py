@@ -22,5 +22,9 @@ def measures_by_verb(tally: Tally) -> dict[str, pd.DataFrame]:
     return {name: verbs for name, verbs in measures.items() if verbs["weight"].any()}
 
 
+def scale_of(measure: str) -> tuple[float, float]:
+    return (-1, 1) if measure == "contrast" else (0, 1)
+
+
 def overall(verbs: pd.DataFrame) -> float:
     return float(verbs["total"].sum() / verbs["weight"].sum())

@@ -172,13 +172,13 @@ def _shares(responses: pd.DataFrame) -> dict[str, float | None]:
 
 
 def _summarise(responses: pd.DataFrame) -> dict[str, Any]:
-    """Measure → cell → value, and `overall` → measure → value. `order_agreement` is the pooled figure."""
+    """Measure → cell → value, and `overall` → measure → value. `order_agreement` is one figure for all cells."""
     cells = responses["target_tag"]
     by_cell = {cell: _shares(responses[cells == cell]) for cell in paradigm_order(set(cells))}
     pooled = _shares(responses)
-    summary: dict[str, Any] = {name: {cell: shares[name] for cell, shares in by_cell.items()} for name in pooled}
-    orders = {"order_agreement": pooled["order_agreement"], "order_agreement_by_cell": summary["order_agreement"]}
-    return summary | orders | {"overall": pooled}
+    agreement = pooled.pop("order_agreement")
+    summary = {name: {cell: shares[name] for cell, shares in by_cell.items()} for name in pooled}
+    return summary | {"overall": pooled, "order_agreement": agreement}
 
 
 def distance_from_speakers(rates: Mapping[str, float | None]) -> float | None:

@@ -8,13 +8,12 @@ from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.scoring.text import percent, text_table
 from lshape_hf.scoring.wug import follows_order
 
-_MEASURES = ("l_stem_rate", "other_stem_rate", "neither_rate", "l_share", "forced_choice", "order_agreement")
+_MEASURES = ("l_stem_rate", "other_stem_rate", "neither_rate", "l_share", "forced_choice")
 CONTROL_TITLES = {"swapped": "control: stems swapped", "outside": "control: target outside"}
 
 
 def _rows(title: str, test: Mapping[str, Any], speakers: Mapping[str, str] | None) -> list[list[str]]:
-    by_cell = {**test, "order_agreement": test["order_agreement_by_cell"]}
-    shares = {cell: {name: by_cell[name][cell] for name in test["overall"]} for cell in test["items"]}
+    shares = {cell: {name: test[name][cell] for name in test["overall"]} for cell in test["items"]}
     rows = [[title, *[""] * (len(_MEASURES) + 1 + (speakers is not None))]]
     for cell, values in (shares | {"all": test["overall"]} if len(shares) > 1 else shares).items():
         row = [f"  {gloss(cell)}", *(percent(values[name], 1) for name in _MEASURES), str(values["items"])]
@@ -31,13 +30,12 @@ def format_wug(summary: Mapping[str, Any]) -> str:
         "neither",
         f"{name}/({name}+other)",
         "forced",
-        "order",
         "items",
     ]
     agreement, means = summary["order_agreement"], None
     notes = [f"order agreement: {percent(agreement, 1)}% of items get the same answer in both orders of their sources"]
     if follows_order(agreement):
-        notes.append("the answers depend on the order, so these rates do not show how the model treats the pattern")
+        notes.append("the answers depend on that order, so these rates do not show how the model treats the pattern")
     if speakers := summary["speakers"]:
         header.append("speakers")
         means = {"all": percent(speakers["overall"], 0)} | {

@@ -22,7 +22,7 @@ def test_the_interval_is_that_of_verbs_not_items():
 
 def test_runs_that_disagree_widen_the_interval():
     found = estimate({"1": run([0.2] * 50), "2": run([0.8] * 50)})
-    assert found[:3] == pytest.approx((0.5, 0.2, 0.8))
+    assert found[:3] == pytest.approx((0.5, 0, 1))
 
 
 def test_more_runs_on_the_same_verbs_are_not_more_verbs():
@@ -41,12 +41,12 @@ def test_intervals_cover_the_truth():
         verbs = generator.normal(0.6, 0.15, 30)
         found = estimate({str(n): run(verbs + generator.normal(0, 0.04)) for n in range(4)})
         covered += found.low <= 0.6 <= found.high
-    assert 88 <= covered < 100
+    assert covered >= 93
 
 
 def test_pairing_finds_a_small_steady_difference():
     rates = np.linspace(0.1, 0.9, 30)
-    first, second = {"1": run(rates + 0.02), "2": run(rates + 0.5)}, {"1": run(rates)}
+    first, second = {"1": run(rates + 0.02), "2": run(rates + 0.1)}, {"1": run(rates)}
     difference = paired_difference(first, second)
     assert (difference.estimate.mean, difference.estimate.runs) == (pytest.approx(0.02), 1)
     assert difference.p < 0.001

@@ -1,6 +1,7 @@
 import csv
 import json
 import math
+import sys
 from dataclasses import replace
 
 import pytest
@@ -175,7 +176,7 @@ def test_correlation_with_participants(tmp_path):
 
 
 def test_the_command(lshape, monkeypatch, tmp_path):
-    monkeypatch.setattr("lshape_hf.cli.wug.load", lambda name: Chooser(fricative))
+    monkeypatch.setattr(sys.modules["lshape_hf.cli.wug"], "load", lambda name: Chooser(fricative))
     assert json.loads(lshape("wug", "model", "--json").out)["l_stem_rate"] == dict.fromkeys([FIRST, *SUBJUNCTIVES], 1)
     text = lshape("wug", "model", "--out", tmp_path / "responses.csv").out
     assert "2SG.SBJV 100.0 0.0 0.0 100.0 75.0 30 27-29" in " ".join(text.split())
