@@ -1,6 +1,6 @@
 """Items as the Transformer's token ids, and back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain, takewhile
 
@@ -10,34 +10,12 @@ import torch
 from lshape_hf.errors import InputError
 from lshape_hf.models.transformer import LShapeTokenizer
 from lshape_hf.models.transformer.configuration_lshape import PAD_ID, SEPARATOR_ID
-from lshape_hf.paradigms.cells import features_of
-from lshape_hf.paradigms.forms import join_segments, segments
 from lshape_hf.paradigms.items import Item
-
-# The line format uses these two itself.
-_ESCAPES = {" ": "\\s", "#": "\\#"}
-_UNESCAPES = {token: segment for segment, token in _ESCAPES.items()}
-
-
-def segment_token(segment: str) -> str:
-    return _ESCAPES.get(segment[0], segment[0]) + segment[1:]
-
-
-def tag_of(cell: str) -> str:
-    return f"<{';'.join(features_of(cell))}>"
-
-
-def spaced(form: str) -> str:
-    return " ".join(map(segment_token, segments(form)))
-
-
-def unspaced(tokens: Iterable[str]) -> str:
-    return join_segments(_UNESCAPES.get(token[:2], token[:2]) + token[2:] for token in tokens)
-
-
-def line_of(item: Item) -> str:
-    """The text that the tokenizer takes."""
-    return " # ".join([*(f"{spaced(form)} {tag_of(cell)}" for form, cell in item.sources), tag_of(item.target_cell)])
+from lshape_hf.paradigms.lines import line_of as line_of
+from lshape_hf.paradigms.lines import segment_token as segment_token
+from lshape_hf.paradigms.lines import spaced as spaced
+from lshape_hf.paradigms.lines import tag_of as tag_of
+from lshape_hf.paradigms.lines import unspaced as unspaced
 
 
 class Coder:

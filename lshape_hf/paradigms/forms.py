@@ -1,4 +1,4 @@
-"""A form is an NFC string; a segment is one letter with its combining marks."""
+"""A form is an NFC string, with single spaces and no invisible characters. All forms pass through `clean_form`."""
 
 import re
 import unicodedata
@@ -6,39 +6,45 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from lshape_hf.errors import InputError
+from lshape_hf.paradigms.segmentation import VOWELS
+from lshape_hf.paradigms.segmentation import join_segments as join_segments
+from lshape_hf.paradigms.segmentation import segments as segments
 
 STRESS = "ˈ"
 STRESS_MARKS = "ˈˌ"
 MAX_FORM_LENGTH = 200
+INVISIBLE = (
+    "\u00ad\u061c\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2061\u2062\u2063\u2064"
+    "\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
+)
+"""Hints on line breaks, direction and display. U+200C and U+200D stay: Persian and others spell with them."""
+_WITHOUT_INVISIBLE = str.maketrans("", "", INVISIBLE)
+_ACCENTED_VOWEL = re.compile(f"([{VOWELS}][\u0302-\u036f]*)[\u0300\u0301]", re.IGNORECASE)
 _ONE_FORM = re.compile(r"(?:\\.|[^/])+")
 
 
+def normalised(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_WITHOUT_INVISIBLE))
+    return " ".join(text.split())
+
+
 def clean_form(text: str) -> str:
-    """NFC with single spaces. Attention is quadratic in length, so a pasted paragraph is refused."""
-    form = " ".join(unicodedata.normalize("NFC", text).split())
+    """Attention is quadratic in length, so a pasted paragraph is refused."""
+    form = normalised(text)
     if len(form) > MAX_FORM_LENGTH:
         raise InputError(f"the form {form[:20]!r}… has {len(form)} characters; the limit is {MAX_FORM_LENGTH}")
     return form
 
 
-@lru_cache(maxsize=1 << 16)
-def segments(form: str) -> tuple[str, ...]:
-    """Split a form. Canonical decomposition also opens syllable blocks, such as Hangul's, into letters."""
-    letters: list[str] = []
-    for character in unicodedata.normalize("NFD", form):
-        if letters and unicodedata.category(character).startswith("M"):
-            letters[-1] += character
-        else:
-            letters.append(character)
-    return tuple(unicodedata.normalize("NFC", letter) for letter in letters)
-
-
-def join_segments(parts: Iterable[str]) -> str:
-    return unicodedata.normalize("NFC", "".join(parts))
-
-
 def unstressed(form: str) -> str:
     return form.replace("ˈ", "").replace("ˌ", "")
+
+
+@lru_cache(maxsize=1 << 16)
+def ignoring_stress(form: str) -> str:
+    """Also without an acute or grave on a vowel. For comparing answers only: elsewhere an accent may be spelling."""
+    return unicodedata.normalize("NFC", _ACCENTED_VOWEL.sub(r"\1", unicodedata.normalize("NFD", unstressed(form))))
 
 
 def shared_start(forms: Sequence[str]) -> str:
