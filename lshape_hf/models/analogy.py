@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from lshape_hf.models.alphabet import Alphabet
 from lshape_hf.models.changes import Change, change_between
 from lshape_hf.models.stored import read_stored, write_stored
 from lshape_hf.models.stress import Places, bearers_in, letters_of, stress_places, with_stress
@@ -71,8 +72,8 @@ class _Ballot(NamedTuple):
     forms: list[str | None]
 
 
-def _tail(form: str, filler: int) -> list[int]:
-    codes = [*map(ord, letters_of(form)[::-1][:MAX_COMPARED_LETTERS])]
+def _tail(letters: str, filler: int) -> list[int]:
+    codes = [*map(ord, letters[::-1][:MAX_COMPARED_LETTERS])]
     return codes + [filler] * (MAX_COMPARED_LETTERS + 1 - len(codes))
 
 
@@ -91,7 +92,9 @@ class AnalogyInflector(Inflector):
         for verb, paradigm in enumerate(paradigms.values()):
             for cell, form in paradigm.items():
                 self._forms[cell][verb] = form
-        self._bearers = bearers_in(form for forms in self._forms.values() for form in forms.values())
+        self._alphabet = Alphabet(exposure)
+        encode = self._alphabet.encode
+        self._bearers = bearers_in(encode(form) for forms in self._forms.values() for form in forms.values())
         self._parsed = lru_cache(1 << 16)(self._parse)
         self._pairs, self._tails = cache(self._find_pairs), cache(self._find_tails)
         self._relations = cache(self._find_relations)
@@ -108,6 +111,7 @@ class AnalogyInflector(Inflector):
         )
 
     def _parse(self, form: str) -> tuple[str, Places, Places]:
+        form = self._alphabet.encode(form)
         return letters_of(form), stress_places(form, self._bearers), stress_places(form, self._bearers, True)
 
     def _rule(self, source: str, target: str) -> _Rule:
@@ -126,7 +130,7 @@ class AnalogyInflector(Inflector):
         """The last letters (verb, letter) of each verb's form, backwards; -1 where there are none."""
         tails = np.full((len(self._names), MAX_COMPARED_LETTERS + 1), -1, np.int32)
         for verb, form in self._forms[cell].items():
-            tails[verb] = _tail(form, -1)
+            tails[verb] = _tail(self._parsed(form)[0], -1)
         return tails
 
     def _find_relations(self, cell: str, other_cell: str) -> tuple[dict[Change, int], np.ndarray]:
@@ -148,13 +152,14 @@ class AnalogyInflector(Inflector):
         for number in numbers.tolist():
             change, moved = pairs.rules[number]
             changed = change.apply(letters)
-            forms.append(changed and with_stress(changed, stress if moved is None else moved, self._bearers))
+            places = stress if moved is None else moved
+            forms.append(changed and self._alphabet.decode(with_stress(changed, places, self._bearers)))
         return _Ballot(pairs.verbs[first : first + MAX_VOTERS], choices, forms)
 
     def _compare(self, source: Source, voters: bytes) -> np.ndarray:
         """How many final letters each voter shares with a source."""
         tails = self._tails(source.cell)[np.frombuffer(voters, np.int32)]
-        return (tails == _tail(source.form, -2)).argmin(1)
+        return (tails == _tail(self._parsed(source.form)[0], -2)).argmin(1)
 
     def _weigh(self, sources: tuple[Source, ...], voters: bytes) -> np.ndarray:
         """The voters come as bytes, so that target cells with the same voters share the result."""
@@ -201,7 +206,7 @@ class AnalogyInflector(Inflector):
             for verb, choice, weight in zip(verbs.tolist(), choices.tolist(), weights.tolist(), strict=True):
                 if forms[choice] == answer:
                     source, target = self._forms[given.cell][verb], self._forms[item.target_cell][verb]
-                    change = str(self._rule(source, target).change)
+                    change = self._alphabet.decode(str(self._rule(source, target).change))
                     found.append(Precedent(self._names[verb], given, source, target, change, weight))
         total = sum(precedent.share for precedent in found)
         found.sort(key=lambda precedent: -precedent.share)

@@ -17,7 +17,8 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from lshape_hf.errors import InputError
-from lshape_hf.models.paths import find_paths, ngrams
+from lshape_hf.models.alphabet import Alphabet
+from lshape_hf.models.paths import find_paths, ngrams, repeats
 from lshape_hf.models.stored import read_stored, write_stored
 from lshape_hf.models.stress import Places, bearers_in, letters_of, stress_places, with_stress
 from lshape_hf.paradigms.cells import features_of
@@ -34,6 +35,9 @@ CUE_COST = 0.6
 """The support above which a cue adds to a word's score."""
 ANALYSIS_WEIGHT = 30.0
 _BATCH = 128
+
+Repeats = dict[tuple[str, int], float]
+"""The support for each occurrence of an n-gram after its first."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,10 @@ def _production(forms: sparse.csr_array, meanings: np.ndarray) -> np.ndarray:
     return np.linalg.solve(gram, (forms.T @ meanings).T).astype(np.float32)
 
 
+def _support_of_repeats(word: str, supported: Repeats) -> float:
+    return sum(supported.get(repeat, 0.0) for size in CUE_SIZES for repeat in repeats(word, size))
+
+
 def _unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
@@ -95,6 +103,7 @@ class LdlInflector(Inflector):
         self.inventory, self.comprehension, self.production = inventory, comprehension, production
         # Production spells out a training verb from its lexeme's vector. A built-in lexicon's verbs are no secret.
         self.stores_training_forms = exposure.lexicon is None
+        self._alphabet = Alphabet(exposure)
         self._cues = {cue: index for index, cue in enumerate(inventory.cues)}
         self._cells = {cell: index for index, cell in enumerate(inventory.cells)}
         self._cell_meanings = _cell_meanings(inventory.cells)
@@ -104,8 +113,9 @@ class LdlInflector(Inflector):
     def fit(cls, items: Sequence[Item], exposure: Exposure) -> Self:
         """Each form of each verb counts once: the end state of learning does not depend on frequency."""
         paradigms = [paradigm for _, paradigm in sorted(paradigms_of(items).items())]
+        alphabet = Alphabet(exposure)
         events = [
-            (verb, cell, forms[0])
+            (verb, cell, alphabet.encode(forms[0]))
             for verb, paradigm in enumerate(paradigms)
             for cell, forms in sorted(paradigm.items())
         ]
@@ -123,6 +133,17 @@ class LdlInflector(Inflector):
         inventory = Inventory(list(cues), list(cells), usual, bearers)
         return cls(inventory, _comprehension(forms, meanings), _production(forms, meanings), exposure)
 
+    def _letters(self, form: str) -> str:
+        return letters_of(self._alphabet.encode(form))
+
+    def _repeats(self, item: Item) -> Repeats:
+        """Cues are present or absent, which would shorten `bananat`. Sources that repeat a trigram support more."""
+        words = [self._letters(form) for form, _ in item.sources]
+        if self.exposure.format == 1 or all(len(ngrams(word, 3)) == len(word) for word in words):
+            return {}
+        counts = Counter(repeat for word in words for size in CUE_SIZES for repeat in repeats(word, size))
+        return {repeat: count / len(words) for repeat, count in counts.items()}
+
     def _understand(self, forms: sparse.csr_array) -> np.ndarray:
         """An n-gram that training never showed means nothing."""
         return forms[:, : len(self._cues)] @ self.comprehension
@@ -137,7 +158,7 @@ class LdlInflector(Inflector):
         counts = np.array([len(item.sources) for item in items])
         weights = np.repeat(1 / counts, counts).astype(np.float32)
         mean = sparse.csr_array((weights, np.arange(len(sources)), np.cumsum([0, *counts])))
-        forms = mean @ _cue_matrix([letters_of(form) for form, _ in sources], cues)
+        forms = mean @ _cue_matrix([self._letters(form) for form, _ in sources], cues)
         cells = sparse.eye_array(len(self._cells), format="csr", dtype=np.float32)
         shift = cells[[self._cells[item.target_cell] for item in items]]
         shift -= mean @ cells[[self._cells[cell] for _, cell in sources]]
@@ -155,17 +176,31 @@ class LdlInflector(Inflector):
         costs = CUE_COST * len(CUE_SIZES) * np.strings.str_len(words)
         return supported.reshape(words.shape) - costs + ANALYSIS_WEIGHT * nearness
 
-    def _candidates(self, items: Sequence[Item], support: np.ndarray, cues: dict[str, int]) -> np.ndarray:
+    def _candidates(
+        self, items: Sequence[Item], support: np.ndarray, cues: dict[str, int], repeated: Sequence[Repeats]
+    ) -> np.ndarray:
         """The best paths (item, word). The first source stands in for those that are lacking."""
         names = np.array(list(cues))
         rows, columns = np.nonzero((support > MIN_SUPPORT) & (np.strings.str_len(names) == 3))
+        strengths = support[rows, columns]
+        if copies := [
+            (row, cues[cue], share)
+            for row, found in enumerate(repeated)
+            for (cue, _), share in found.items()
+            if len(cue) == 3
+        ]:
+            rows, columns, strengths = map(
+                np.append, (rows, columns, strengths), zip(*copies, strict=True), strict=True
+            )
+            order = np.lexsort((-strengths, columns, rows))
+            rows, columns, strengths = rows[order], columns[order], strengths[order]
         counts = np.bincount(rows, minlength=len(items))
         filled = np.arange(counts.max(initial=1)) < counts[:, None]
         shortlist, gains = np.full(filled.shape, "", "U3"), np.full(filled.shape, -np.inf)
         shortlist[filled] = names[columns]
-        gains[filled] = support[rows, columns] - CUE_COST
+        gains[filled] = strengths - CUE_COST
         words = find_paths(shortlist, gains, CUE_COST, PATHS)
-        return np.where(words == "", [[letters_of(item.sources[0].form)] for item in items], words)
+        return np.where(words == "", [[self._letters(item.sources[0].form)] for item in items], words)
 
     def _answers(
         self, items: Sequence[Item], asked: Sequence[str] | None = None
@@ -174,24 +209,29 @@ class LdlInflector(Inflector):
         for start in range(0, len(items), _BATCH):
             batch, cues = items[start : start + _BATCH], dict(self._cues)
             meanings, support = self._intend(batch, cues)
-            words = self._candidates(batch, support, cues)
+            repeated = [*map(self._repeats, batch)]
+            words = self._candidates(batch, support, cues, repeated)
             if asked is not None:
-                words = np.column_stack([words, [*map(letters_of, asked[start : start + _BATCH])]])
+                words = np.column_stack([words, [*map(self._letters, asked[start : start + _BATCH])]])
             scores = self._judge(words, meanings, support, cues)
+            for index, supported in enumerate(repeated):
+                if supported:
+                    scores[index] += [_support_of_repeats(word, supported) for word in words[index].tolist()]
             for row, row_scores in zip(words.tolist(), scores.tolist(), strict=True):
                 found = dict(zip(row[:PATHS], row_scores, strict=False))
                 total = float(np.logaddexp.reduce([*found.values()]))
                 yield {word: score - total for word, score in found.items()}, row_scores[-1] - total
 
     def _stressed(self, word: str, cell: str) -> str:
-        return with_stress(word, self.inventory.stress[self._cells[cell]], self.inventory.bearers)
+        places = self.inventory.stress[self._cells[cell]]
+        return self._alphabet.decode(with_stress(word, places, self.inventory.bearers))
 
     def predict(self, items: Sequence[Item], beams: int = 5, nbest: int = 1) -> list[list[Hypothesis]]:
         """The search always keeps `PATHS` paths, so `beams` has no effect."""
         return [
             [
                 Hypothesis(self._stressed(word, item.target_cell), found[word])
-                for word in sorted(found, key=lambda word: (-found[word], word))[:nbest]
+                for word in sorted(found, key=lambda word: (-found[word], self._alphabet.decode(word)))[:nbest]
             ]
             for item, (found, _) in zip(items, self._answers(items), strict=True)
         ]

@@ -1,5 +1,7 @@
 """Path finding: from trigrams with more or less support to the words that they can spell."""
 
+from collections import Counter
+
 import numpy as np
 
 EDGE = "\n"
@@ -7,10 +9,20 @@ EDGE = "\n"
 _START, _END = 0, 1
 
 
+def _occurrences(letters: str, size: int) -> list[str]:
+    padded = EDGE + letters + EDGE
+    return [padded[index : index + size] for index in range(len(padded) - size + 1)]
+
+
 def ngrams(letters: str, size: int) -> list[str]:
     """A word's distinct n-grams, edges included."""
-    padded = EDGE + letters + EDGE
-    return list(dict.fromkeys(padded[index : index + size] for index in range(len(padded) - size + 1)))
+    return list(dict.fromkeys(_occurrences(letters, size)))
+
+
+def repeats(letters: str, size: int) -> list[tuple[str, int]]:
+    """Each occurrence of an n-gram after its first, with its number."""
+    counts = Counter(_occurrences(letters, size))
+    return [(ngram, number) for ngram, count in counts.items() for number in range(1, count)]
 
 
 def _steps(nodes: np.ndarray, gains: np.ndarray, link_cost: float) -> tuple[np.ndarray, np.ndarray]:
@@ -43,8 +55,9 @@ def _spell(nodes: np.ndarray, overlaps: np.ndarray, paths: np.ndarray) -> np.nda
 def find_paths(cues: np.ndarray, gains: np.ndarray, link_cost: float, width: int) -> np.ndarray:
     """Beam search for the words (item, width) whose trigrams gain most; "" fills unused places.
 
-    `cues` (item, cue) are trigrams, each usable once; a gain of minus infinity marks padding. Two that
-    overlap by less than two letters are joined through one or two trigrams outside `cues`, at `link_cost` each.
+    `cues` (item, cue) are trigrams, each usable once, so one that may recur stands several times in a row.
+    A gain of minus infinity marks padding. Two that overlap by less than two letters are joined through one or two
+    trigrams outside `cues`, at `link_cost` each.
     """
     count = len(cues)
     ends = np.broadcast_to(np.array([[0, 0, ord(EDGE)], [ord(EDGE), 0, 0]], np.uint32), (count, 2, 3))
@@ -55,9 +68,12 @@ def find_paths(cues: np.ndarray, gains: np.ndarray, link_cost: float, width: int
     scores = np.full((count, width), -np.inf, np.float32)
     scores[:, 0] = 0
     used = np.zeros((count, width, size), bool)
+    # Copies are used in order, or the beam would fill with the same word.
+    is_copy = np.pad((cues[:, 1:] == cues[:, :-1]) & (cues[:, 1:] != ""), ((0, 0), (3, 0)))[:, None]
+    has_copies = is_copy.any()
     while (np.isfinite(scores) & (paths[..., -1] != _END)).any():
         extended = earnings[rows, paths[..., -1]] + scores[..., None]
-        extended[used] = -np.inf
+        extended[used | (is_copy & ~np.roll(used, 1, -1)) if has_copies else used] = -np.inf
         extended = extended.reshape(count, -1)
         best = np.argpartition(-extended, width - 1)[:, :width]
         parents, steps = np.divmod(best, size)

@@ -1,6 +1,8 @@
 """`transformers.pipeline("inflection")`. Importing this module registers it."""
 
+import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,10 +11,12 @@ from transformers import AutoModelForSeq2SeqLM, Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from lshape_hf.errors import InputError
-from lshape_hf.models.lines import line_of, unspaced
 from lshape_hf.models.neural import TransformerInflector
-from lshape_hf.paradigms.inflector import Exposure
+from lshape_hf.paradigms.forms import STRESS
+from lshape_hf.paradigms.inflector import CHECKPOINT_FORMAT, Exposure, exposure_in
 from lshape_hf.paradigms.item_files import table_item
+from lshape_hf.paradigms.items import Item
+from lshape_hf.paradigms.lines import item_of_line, line_of, unspaced
 
 TASK = "inflection"
 
@@ -33,22 +37,34 @@ class InflectionPipeline(Pipeline):
 
     @cached_property
     def _reader(self) -> TransformerInflector:
-        """Judges forms only: Transformers does not load the manifest, so the symbols are all that is known."""
-        symbols = [unspaced([token]) for token in self.tokenizer.init_kwargs["segments"]]
-        return TransformerInflector(self.model, self.tokenizer, Exposure([], symbols, [], stressed=False))
+        """Judges forms only. Without a manifest, the tokenizer's tags and symbols are all that is known."""
+        saved = self.tokenizer.init_kwargs
+        if manifest := getattr(self.model, "manifest", None):
+            exposure = exposure_in(json.loads(manifest))
+        else:
+            version = CHECKPOINT_FORMAT if self.tokenizer.segment_pattern else 1
+            exposure = Exposure([tag[1:-1] for tag in saved["tags"]], [], [], stressed=False, format=version)
+        symbols = [unspaced([token]) for token in saved["segments"]]
+        return TransformerInflector(self.model, self.tokenizer, replace(exposure, symbols=symbols))
 
-    def _line(self, row: Any) -> str:
+    def _row_item(self, row: Any) -> Item:
         if not (isinstance(row, Mapping) and row.get("source1") and row.get("target_tag")):
             raise InputError("give a line, or a row with source1, tag1, source2, tag2 and target_tag, or a list")
-        item = table_item({name: value for name, value in row.items() if isinstance(value, str)}, {}, "")
-        for form, _ in item.sources:
-            if obstacle := self._reader.form_obstacle(form):
-                raise InputError(obstacle)
-        return line_of(item)
+        values = {name: value for name, value in row.items() if isinstance(value, str)}
+        forms = {name: values[name] for name in ("source1", "source2") if name in values}
+        return table_item(values | dict(zip(forms, self._reader.typed_forms(forms.values()), strict=True)), {}, "")
 
     def preprocess(self, given: str | Mapping[str, Any]) -> Any:
-        line = given if isinstance(given, str) else self._line(given)
-        return self.tokenizer(line, return_tensors="pt", split_special_tokens=True)
+        reader, exposure = self._reader, self._reader.exposure
+        item = item_of_line(given, exposure.cells) if isinstance(given, str) else self._row_item(given)
+        (item,) = reader.in_own_notation([item], announce=False)
+        for form, _ in item.sources:
+            if obstacle := reader.form_obstacle(form):
+                raise InputError(obstacle)
+            # Such a form may be spelling, which only a model of the built-in lexicon has transcribed by now.
+            if STRESS not in form and STRESS in exposure.symbols and exposure.is_spanish_ipa and not exposure.lexicon:
+                raise InputError(f"the model reads IPA with the stress mark {STRESS}, which {form!r} lacks")
+        return self.tokenizer(line_of(item, exposure.segments), return_tensors="pt", split_special_tokens=True)
 
     def _forward(self, batch: Mapping[str, Any], **options: Any) -> dict[str, Any]:
         return {"ids": self.model.generate(**batch, **options)}

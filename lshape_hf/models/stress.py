@@ -11,7 +11,7 @@ Places = tuple[int, ...]
 
 
 def letters_of(form: str) -> str:
-    """Without primary stress, and decomposed, so that accents and the parts of a syllable block stand alone."""
+    """Without primary stress, and decomposed, so that the parts of a syllable block stand alone."""
     return unicodedata.normalize("NFD", form).replace(STRESS, "")
 
 

@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from lshape_hf.paradigms.annotations import ANNOTATED, annotated_forms
 from lshape_hf.paradigms.cells import LEMMA
 from lshape_hf.paradigms.data import DataSpec, lexicon_parts, load_parts
 from lshape_hf.paradigms.groups import families, forms_of
 from lshape_hf.paradigms.items import Item, Paradigm, paradigms_of
 from lshape_hf.paradigms.leaks import (
     check_alignment,
+    leak_units,
     lemmas_recur_by_design,
     name_verbs,
     parts_of_verbs,
@@ -38,6 +40,7 @@ class PartAudit:
 class Audit:
     parts: dict[str, PartAudit]
     leaks: Places
+    """Verbs or, in lemma → form data, items."""
     recurring_lemmas: Places
     """In lemma → form data, where they are no leak."""
     shared_forms: dict[str, Places]
@@ -46,6 +49,7 @@ class Audit:
     """Verb → the label that its forms contradict."""
     classes_by_shape: dict[str, dict[str, int]]
     missing_cells: int
+    annotated_forms: list[str]
 
     def lines(self) -> Iterator[str]:
         yield f"{'part':<6}{'verbs':>8}{'items':>10}{'foreign targets':>18}"
@@ -58,7 +62,9 @@ class Audit:
                 yield from _finding(
                     f"Foreign targets in {name}, {verdict}", part.foreign_examples, part.foreign_targets
                 )
-        yield from _finding("Verbs in two parts (leaks)", _listed(self.leaks))
+        yield from _finding(
+            f"{'Items' if self.recurring_lemmas else 'Verbs'} in two parts (leaks)", _listed(self.leaks)
+        )
         if self.recurring_lemmas:
             yield from _finding("Lemmas in two parts (usual in lemma → form data)", _listed(self.recurring_lemmas))
         shared = [f"{form}: {', '.join(_listed(verbs))}" for form, verbs in self.shared_forms.items()]
@@ -67,6 +73,8 @@ class Audit:
         yield from _finding("Families of prefixed relatives across parts", related)
         labels = [f"{verb} is labelled {label}" for verb, label in self.contradicted_shapes.items()]
         yield from _finding("Shape labels that the forms contradict", labels)
+        if self.annotated_forms:
+            yield from _finding(ANNOTATED.capitalize(), self.annotated_forms)
         yield f"Missing cells: {self.missing_cells:,}"
         if self.classes_by_shape:
             yield "Verbs by shape and conjugation class:"
@@ -132,11 +140,12 @@ def audit(spec: DataSpec) -> Audit:
     cells = lexicon.cells if lexicon else set().union(*paradigms.values())
     return Audit(
         parts=audits,
-        leaks={} if from_lemmas else verbs_in_two_parts(named),
+        leaks=verbs_in_two_parts(leak_units(parts, named)[1]),
         recurring_lemmas=verbs_in_two_parts(named) if from_lemmas else {},
         shared_forms=_shared_forms(paradigms, places),
         relatives=[apart for family in related if (apart := _across_parts(family, places))],
         contradicted_shapes={verb: label for verb, label in labels if shown.get(verb, label) != label},
         classes_by_shape={shape: dict(by_shape[shape].most_common()) for shape in sorted(by_shape)},
         missing_cells=0 if from_lemmas else sum(len(cells) - len(forms) for forms in paradigms.values()),
+        annotated_forms=annotated_forms(item for its_items in parts for item in its_items),
     )

@@ -2,24 +2,27 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from functools import cache
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cache, cached_property, partial
+from itertools import chain, permutations
 from pathlib import Path
-from typing import ClassVar, NamedTuple, Self, overload
+from typing import Any, ClassVar, NamedTuple, Self, overload
 
 from pydantic import TypeAdapter, ValidationError
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned, write_json
 from lshape_hf.paradigms.cells import LEMMA, paradigm_order, resolve_cell
-from lshape_hf.paradigms.forms import STRESS, clean_form, describe_symbol, segments
+from lshape_hf.paradigms.form_columns import is_spaced, unspaced_form
+from lshape_hf.paradigms.forms import STRESS, clean_form, describe_symbol
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.lexicons import read_typed_form
+from lshape_hf.paradigms.lexicons.spanish import SPANISH_SOUNDS
+from lshape_hf.paradigms.segmentation import TIE, KnownSegments, Splitter, marked_letters, segments, untied
 
 MANIFEST = "lshape.json"
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 _LOOK_ALIKES = ({"g", "ɡ"}, {"'", "’", "ˈ"}, {":", "ː"})
 logger = logging.getLogger(__name__)
 
@@ -40,26 +43,52 @@ class Exposure:
     lexicon: str | None = None
     """The built-in lexicon, if the items came from one; it decides how typed forms are read."""
     pattern: str = "L"
+    also_untied: list[str] = field(default_factory=list)
+    """The symbols with a tie bar whose letters also came without one: there `t͡s` and `ts` differ."""
+    format: int = CHECKPOINT_FORMAT
+    """The checkpoint's. Format 1 has other segments."""
 
     @classmethod
     def of(cls, items: Sequence[Item], lexicon: str | None = None, pattern: str = "L") -> Self:
         sources = set(chain.from_iterable(item.sources for item in items))
         forms = {source.form for source in sources} | {item.targets[0] for item in items}
+        symbols = sorted({segment for form in forms for segment in segments(form)})
+        text = "\n".join(forms)
         return cls(
             cells=paradigm_order({source.cell for source in sources} | {item.target_cell for item in items}),
-            symbols=sorted({segment for form in forms for segment in segments(form)}),
+            symbols=symbols,
             source_counts=sorted({len(item.sources) for item in items}),
             stressed=2 * sum(STRESS in form for form in forms) > len(forms),
             lexicon=lexicon,
             pattern=pattern,
+            also_untied=[symbol for symbol in symbols if untied(symbol) != symbol and untied(symbol) in text],
         )
 
+    @property
+    def segments(self) -> Splitter:
+        return segments if self.format > 1 else marked_letters
+
+    @property
+    def is_spanish_ipa(self) -> bool:
+        """Whether the forms were Spanish in IPA: the built-in lexicon, or a file with only its sounds."""
+        if self.lexicon:
+            return self.lexicon == "spanish"
+        return "ɾ" in self.symbols and SPANISH_SOUNDS.issuperset(self.symbols)
+
+    @cached_property
+    def _known(self) -> KnownSegments:
+        return KnownSegments(set(self.symbols).difference(self.also_untied) if self.format > 1 else ())
+
+    def respeller(self, forms: Iterable[str]) -> Callable[[str], str]:
+        """Knows a segment with its modifiers in another order and, if these forms have no tie bars, without its own."""
+        return partial(self._known.respell, joins=not any(TIE in form for form in forms))
+
     def unseen_symbols(self, form: str) -> list[str]:
-        return sorted(set(segments(form)).difference(self.symbols))
+        return sorted(set(self.segments(form)).difference(self.symbols))
 
     def look_alike(self, symbol: str) -> str | None:
         """The known symbol that an unseen one was probably typed for."""
-        twins = chain.from_iterable(sorted(group) for group in _LOOK_ALIKES if symbol in group)
+        twins = (symbol.replace(*pair) for group in _LOOK_ALIKES for pair in permutations(sorted(group), 2))
         return next((twin for twin in twins if twin in self.symbols), None)
 
 
@@ -93,8 +122,32 @@ class Inflector(ABC):
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._save_weights(folder)
-        manifest = {"format": CHECKPOINT_FORMAT, "kind": self.kind, "exposure": asdict(self.exposure)}
+        exposure = asdict(self.exposure)
+        manifest = {"format": exposure.pop("format"), "kind": self.kind, "exposure": exposure}
         write_json(folder / MANIFEST, manifest)
+
+    def typed_forms(self, texts: Collection[str]) -> list[str]:
+        """Forms that come without a file. Too few to judge by, they are spaced only for a model that knows no space."""
+        spaced = " " not in self.exposure.symbols and is_spaced(texts)
+        return [clean_form(unspaced_form(text) if spaced else text) for text in texts]
+
+    def in_own_notation(self, items: Sequence[Item], announce: bool = True) -> list[Item]:
+        """The items with their forms written as the training forms were, and not in a built-in lexicon's spelling."""
+        forms = {form for item in items for form in (*(source.form for source in item.sources), *item.targets)}
+        respell = self.exposure.respeller(forms)
+        read = {form: respell(read_typed_form(form, self.exposure.lexicon)) for form in forms}
+        if not (changed := [form for form in forms if read[form] != form]):
+            return list(items)
+        if announce:
+            first = min(changed)
+            logger.info(f"forms read in the model's notation, such as {read[first]} for {first}: {len(changed):,}")
+        return [
+            item._replace(
+                sources=tuple(Source(read[form], cell) for form, cell in item.sources),
+                targets=tuple(read[form] for form in item.targets),
+            )
+            for item in items
+        ]
 
     def cell_obstacle(self, cell: str) -> str | None:
         return None if cell in self.exposure.cells else f"the model never saw the tag {cell}"
@@ -123,6 +176,20 @@ class Inflector(ABC):
 
         return [obstacle(item) for item in items]
 
+    def mention_unwritable(self, items: Sequence[Item]) -> None:
+        """Say how many of these readable items have no target that the model could write."""
+        of_form, unseen = cache(self.form_obstacle), cache(self.exposure.unseen_symbols)
+
+        def obstacle(target: str, item: Item) -> str | None:
+            for symbol in unseen(target):
+                if not any(symbol in unseen(form) for form, _ in item.sources):
+                    return f"the model never saw the symbol {describe_symbol(symbol)} of {target!r}"
+            return of_form(target)
+
+        if found := [item for item in items if item.targets and all(obstacle(form, item) for form in item.targets)]:
+            cause = InputError(str(obstacle(found[0].targets[0], found[0])), found[0].where)
+            self._notice(f"targets that the model cannot write: {len(found):,} of {len(items):,} ({cause})")
+
     def require_readable(self, items: Sequence[Item]) -> None:
         for item, obstacle in zip(items, self.obstacles(items), strict=True):
             if obstacle:
@@ -141,15 +208,13 @@ class Inflector(ABC):
         if not isinstance(forms, Mapping):
             raise InputError("give the forms as a mapping from cell to form, such as {'1SG.IND': 'pongo'}")
         cells = self.exposure.cells
-        sources = tuple(
-            Source(read_typed_form(clean_form(form), self.exposure.lexicon), resolve_cell(tag, cells))
-            for tag, form in forms.items()
-        )
+        typed = zip(self.typed_forms(forms.values()), forms, strict=True)
+        sources = tuple(Source(form, resolve_cell(tag, cells)) for form, tag in typed)
         if not all(source.form for source in sources):
             raise InputError("a source form is empty")
         if len({source.cell for source in sources}) < len(sources):
             raise InputError(f"{' and '.join(forms)} name the same cell")
-        return Item(sources, resolve_cell(to, cells))
+        return self.in_own_notation([Item(sources, resolve_cell(to, cells))], announce=False)[0]
 
     @overload
     def inflect(self, forms: Mapping[str, str], to: str) -> str: ...
@@ -168,11 +233,15 @@ class Inflector(ABC):
         return paradigm[items[0].target_cell] if to else paradigm
 
 
+def exposure_in(manifest: Mapping[str, Any]) -> Exposure:
+    return TypeAdapter(Exposure).validate_python({**manifest["exposure"], "format": manifest.get("format", 1)})
+
+
 def read_manifest(folder: Path) -> tuple[str, Exposure]:
     """A checkpoint's kind and exposure."""
     path = folder / MANIFEST
     manifest = read_versioned(path, CHECKPOINT_FORMAT)
     try:
-        return str(manifest["kind"]), TypeAdapter(Exposure).validate_python(manifest["exposure"])
-    except (KeyError, ValidationError) as error:
+        return str(manifest["kind"]), exposure_in(manifest)
+    except (KeyError, TypeError, ValidationError) as error:
         raise InputError("is damaged (its kind or exposure is missing or faulty)", path) from error

@@ -2,24 +2,24 @@
 
 import csv
 import gzip
+import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Self
 
 from lshape_hf.errors import InputError
-from lshape_hf.paradigms.forms import STRESS_MARKS, clean_form, describe_symbol, segments
+from lshape_hf.paradigms.forms import STRESS_MARKS, clean_form, describe_symbol
 from lshape_hf.paradigms.items import Item
+from lshape_hf.paradigms.segmentation import NASAL_ONSETS, TIE, TIE_BELOW, TONES, marked_letters, segments
 from lshape_hf.paradigms.tables import read_table
 
 Phones = tuple[str, ...]
 Bundle = frozenset[str]
 """The features that are plus. All others are minus, also those that PanPhon leaves at zero."""
 
-_TIES = ("\u0361", "\u035c")
-_MODIFIERS = ("Lm", "Sk")
 # Marks that PanPhon does not know, and the feature that each adds. U+0348 is Korean's tenseness.
 _MARKS = {"ˈ": "stress", "ˌ": "secondary", "\u0348": "cg"}
 _OTHER_FEATURES = ("stress", "secondary")
@@ -43,21 +43,35 @@ OVERRIDES = {
 }
 
 
+def _grouped(parts: Iterable[str], continues: Callable[[str, str], bool]) -> Phones:
+    found: list[str] = []
+    for part in parts:
+        if found and (found[-1][-1] in STRESS_MARKS or continues(found[-1], part)):
+            found[-1] += part
+        else:
+            found.append(part)
+    return tuple(found)
+
+
 @lru_cache(maxsize=1 << 16)
 def phones(form: str) -> Phones:
-    """Split IPA. Tied letters and modifiers stay together, and a stress mark goes with what follows it.
+    """A form's segments, where a stress mark is a feature of the one that follows it.
 
     >>> phones("t͡ɕʰˈaːda")
     ('t͡ɕʰ', 'ˈaː', 'd', 'a')
     """
-    found: list[str] = []
-    for letter in segments(form):
-        is_modifier = letter not in STRESS_MARKS and unicodedata.category(letter[0]) in _MODIFIERS
-        if found and (is_modifier or found[-1].endswith((*_TIES, *STRESS_MARKS))):
-            found[-1] += letter
-        else:
-            found.append(letter)
-    return tuple(found)
+    return _grouped(segments(form), lambda *_: False)
+
+
+@lru_cache(maxsize=1 << 16)
+def format_1_phones(form: str) -> Phones:
+    """In checkpoints of format 1, every modifier and tone letter goes with what precedes it."""
+
+    def continues(phone: str, letter: str) -> bool:
+        is_modifier = letter not in STRESS_MARKS and unicodedata.category(letter[0]) in ("Lm", "Sk")
+        return is_modifier or phone.endswith((TIE, TIE_BELOW))
+
+    return _grouped(marked_letters(form), continues)
 
 
 @cache
@@ -96,8 +110,41 @@ def bundle_of(phone: str, overrides: Mapping[str, str]) -> Bundle | None:
         if mark in phone:
             rest = bundle_of(phone.replace(mark, ""), overrides)
             return None if rest is None else rest | {feature}
-    if _TIES[1] in phone:  # PanPhon knows only the tie above.
-        return bundle_of(phone.replace(_TIES[1], _TIES[0]), overrides)
+    if TIE_BELOW in phone:  # PanPhon knows only the tie above.
+        return bundle_of(phone.replace(TIE_BELOW, TIE), overrides)
+    if phone and phone[0] in TONES:
+        return frozenset(["tone", *(f"tone{place}_{_name(level)}" for place, level in enumerate(phone, start=1))])
+    listed = _listed(phone, table)
+    return _composed(phone, overrides) if listed is None else listed
+
+
+def _name(mark: str) -> str:
+    name = unicodedata.name(mark, "").removeprefix("MODIFIER LETTER ").removeprefix("COMBINING ")
+    return re.sub(r"\W", "_", name.removeprefix("SUPERSCRIPT ").removesuffix(" TONE BAR").lower())
+
+
+def _composed(phone: str, overrides: Mapping[str, str]) -> Bundle | None:
+    """Features for what PanPhon does not list whole: any two letters tied, and modifiers in any place and order."""
+    first, tie, rest = phone.partition(TIE)
+    if tie:
+        start, end = bundle_of(first, overrides), bundle_of(rest, overrides)
+        return None if start is None or end is None else start | {"tied", *(f"then_{name}" for name in end - start)}
+    marks = unicodedata.normalize("NFD", phone)
+    place = next((i for i, mark in enumerate(marks) if unicodedata.category(mark) in ("Ll", "Lu", "Lo")), None)
+    if place is None or len(marks) == 1 or ":" in marks or (plain := bundle_of(marks[place], overrides)) is None:
+        return None
+    added = {"prenasal" if mark in NASAL_ONSETS else f"pre_{_name(mark)}" for mark in marks[:place]}
+    removed: set[str] = set()
+    for mark in marks[place + 1 :]:
+        marked = _listed(marks[place] + mark, {**OVERRIDES, **overrides})
+        if marked is None or marked == plain:
+            added.add(_MARKS.get(mark) or _name(mark))
+        else:
+            added, removed = added | (marked - plain), removed | (plain - marked)
+    return (plain - removed) | added
+
+
+def _listed(phone: str, table: Mapping[str, str]) -> Bundle | None:
     base = max((symbol for symbol in table if phone.startswith(symbol)), key=len, default=None)
     if base is None or (plain := _described(table[base])) is None:
         return _known(phone)
@@ -122,8 +169,8 @@ def read_overrides(path: str) -> dict[str, str]:
 
 
 def no_features(phone: str, form: str) -> str:
-    if phone[0] in _TYPED_FOR:
-        advice = f"write {describe_symbol(_TYPED_FOR[phone[0]])}"
+    if typed := [character for character in phone if character in _TYPED_FOR]:
+        advice = f"write {describe_symbol(_TYPED_FOR[typed[0]])}"
     elif unicodedata.category(phone[0])[0] in "PZ":
         advice = "write the phones alone, without spaces, brackets or boundaries"
     else:

@@ -82,6 +82,7 @@ def _is_alphabetic(segment: str) -> bool:
     return any(unicodedata.category(letter) in ("Ll", "Lu") or letter in "ʔǀǁǂǃ" for letter in segment)
 
 
+@lru_cache(maxsize=1 << 16)
 def _spelling_key(segment: str) -> tuple[str, str]:
     """The same for spellings of a segment that differ in tie bars or in the order of the marks after it."""
     bare = unicodedata.normalize("NFD", untied(segment))
@@ -104,11 +105,14 @@ class KnownSegments:
             self._by_key.setdefault(_spelling_key(segment), segment)
             self._longest = max(self._longest, len(segments(untied(segment))))
 
-    def respell(self, form: str) -> str:
-        """The form with each known segment written as it is known; the longest that fits comes first."""
+    def respell(self, form: str, joins: bool = True) -> str:
+        """The form with its segments written as they are known. With `joins`, several may make one, longest first."""
+        longest = self._longest if joins else 1
+        if not self._known or (longest == 1 and self._known.issuperset(segments(form))):
+            return form
         parts, found, start = segments(form), [], 0
         while start < len(parts):
-            for end in range(min(start + self._longest, len(parts)), start, -1):
+            for end in range(min(start + longest, len(parts)), start, -1):
                 text = "".join(parts[start:end])
                 if known := text if text in self._known else self._by_key.get(_spelling_key(text)):
                     break

@@ -1,6 +1,7 @@
 """Nonce verbs: the published Spanish ones, and a user's own in any language and pattern."""
 
 import logging
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from pathlib import Path
@@ -8,8 +9,10 @@ from typing import NamedTuple
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import gloss, parse_cell, resolve_cell
+from lshape_hf.paradigms.form_columns import read_forms
 from lshape_hf.paradigms.forms import STRESS, clean_form, unstressed
 from lshape_hf.paradigms.inflector import Exposure
+from lshape_hf.paradigms.lexicons.spanish import are_spelled, transcribe_part
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern, parse_pattern
 from lshape_hf.paradigms.tables import located, read_table
 
@@ -23,7 +26,6 @@ NEVINS_STEMS = (
 MAX_FRAMES = 100_000
 """Over all verbs. Their number grows with the cube of a verb's cells."""
 
-_SPANISH_SOUNDS = frozenset("aeioujwbdɡptkfsxçʃʧmnɲlɾrˈθβðɣʝʎɟʤʒŋz ")
 _OWN_VERBS = "give nonce verbs of your own with --verbs, with l_stem, other_stem and a column for each cell"
 
 logger = logging.getLogger(__name__)
@@ -76,10 +78,7 @@ NonceVerbs = Path | str | Iterable[tuple[str, str]] | None
 
 
 def is_spanish_ipa(exposure: Exposure) -> bool:
-    """Whether a model's forms were Spanish in IPA: the built-in lexicon, or a file with only its sounds."""
-    if exposure.lexicon:
-        return exposure.lexicon == "spanish"
-    return "ɾ" in exposure.symbols and _SPANISH_SOUNDS.issuperset(exposure.symbols)
+    return exposure.is_spanish_ipa
 
 
 def _sources_obstacle(exposure: Exposure) -> str | None:
@@ -104,6 +103,42 @@ def _verb_of_stems(l_stem: str, other_stem: str, name: str = "") -> NonceVerb:
         raise InputError("a nonce verb needs both an l_stem and an other_stem")
     name = name or unstressed(f"{other_stem}-{l_stem}")
     return NonceVerb(name, l_stem, other_stem, _SPANISH_ENDINGS, _SPANISH_FRAMES)
+
+
+def _transcribed(verb: NonceVerb, pattern: Pattern) -> NonceVerb:
+    """The IPA of a verb in Spanish spelling. Each stem sounds as it does before its first ending."""
+    stems, endings = [], {}
+    for stem, inside in (verb.l_stem, True), (verb.other_stem, False):
+        own = {cell: ending for cell, ending in verb.endings.items() if (cell in pattern.cells) == inside}
+        stems.append(sound := transcribe_part(stem, "e" if re.match("[eiéí]", next(iter(own.values()))) else "o"))
+        for cell, ending in own.items():
+            if not (form := transcribe_part(stem + ending)).startswith(sound):
+                raise InputError(f"read as spelling, {stem + ending!r} is {form}, without its stem {sound}; write IPA")
+            endings[cell] = form.removeprefix(sound)
+    return verb._replace(l_stem=stems[0], other_stem=stems[1], endings=endings)
+
+
+def _in_own_notation(verbs: list[NonceVerb], exposure: Exposure) -> list[NonceVerb]:
+    """Verbs in Spanish spelling are transcribed for a model of IPA, and known segments get their tie bars."""
+    words = [
+        verb.form(stem, cell) for verb in verbs for stem in (verb.l_stem, verb.other_stem) for cell in verb.endings
+    ]
+    if exposure.is_spanish_ipa and are_spelled(words):
+        read = [_transcribed(verb, parse_pattern(exposure.pattern)) for verb in verbs]
+    else:
+        respell = exposure.respeller(words)
+        read = [
+            verb._replace(
+                l_stem=respell(verb.l_stem),
+                other_stem=respell(verb.other_stem),
+                endings={cell: respell(ending) for cell, ending in verb.endings.items()},
+            )
+            for verb in verbs
+        ]
+    if changed := [new for old, new in zip(verbs, read, strict=True) if old != new]:
+        example = f"{changed[0].other_stem}-{changed[0].l_stem} for {changed[0].name}"
+        logger.info(f"nonce verbs read in the model's notation, such as {example}: {len(changed):,}")
+    return read
 
 
 def _with_forms(verb: NonceVerb, forms: Mapping[str, str], pattern: Pattern) -> NonceVerb:
@@ -141,7 +176,7 @@ def read_nonce_verbs(path: Path, exposure: Exposure) -> list[NonceVerb]:
         if not cells and (obstacle := spanish_obstacle(exposure)):
             raise InputError(f"has no column for any of the model's cells, and {obstacle}")
     verbs, frames = [], 0
-    for where, values in rows:
+    for where, values in read_forms(rows, ["l_stem", "other_stem", *cells], path):
         with located(where):
             verb = _verb_of_stems(values["l_stem"], values["other_stem"], clean_form(values.get("verb", "")))
             forms = {cell: clean_form(values[column]) for column, cell in cells.items() if values[column]}
@@ -164,6 +199,8 @@ def nonce_verbs(given: NonceVerbs, exposure: Exposure) -> list[NonceVerb]:
             raise InputError("give the stems as a list of pairs, such as [('bus', 'but')]")
         verbs = [_verb_of_stems(*pair) for pair in pairs]
     alternating: dict[str, NonceVerb] = {}
+    with located(given if is_file else ""):
+        verbs = _in_own_notation(verbs, exposure)
     for verb in verbs:
         if unstressed(verb.l_stem) != unstressed(verb.other_stem):
             if verb.name in alternating:

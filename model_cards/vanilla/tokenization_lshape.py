@@ -1,7 +1,8 @@
 """Tokenizer for lines such as `p ˈ o n ɡ o <V;IND;PRS;1;SG> # p ˈ o n e s <V;IND;PRS;2;SG> # <V;SBJV;PRS;2;SG>`."""
 
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from transformers import PreTrainedTokenizer
@@ -26,6 +27,10 @@ class LShapeTokenizer(PreTrainedTokenizer):
 
     With `num_spare_ids`, for a model that copies, an unseen segment takes the next spare id instead.
     This tokenizer object remembers which, so decode with the object that encoded.
+
+    How to read is saved with it, since it runs without the package: `segment_pattern` matches one decomposed
+    segment, `ignored_characters` are dropped, `spellings` maps other spellings to tokens, and separate features
+    are put in `feature_order`.
     """
 
     model_input_names: ClassVar[list[str]] = ["input_ids", "attention_mask"]
@@ -36,8 +41,16 @@ class LShapeTokenizer(PreTrainedTokenizer):
         segments: Sequence[str] = (),
         separate_features: bool = False,
         num_spare_ids: int = 0,
+        segment_pattern: str | None = None,
+        ignored_characters: str = "",
+        spellings: Mapping[str, str] | None = None,
+        feature_order: Sequence[str] = (),
         **kwargs: Any,
     ) -> None:
+        self.segment_pattern = segment_pattern
+        self._ignored = str.maketrans("", "", ignored_characters)
+        self._spellings = dict(spellings or {})
+        self._ranks = {feature: rank for rank, feature in enumerate(feature_order)}
         self.separate_features = separate_features
         self.num_spare_ids = num_spare_ids
         self._trained = [PAD, START, SEPARATOR, *tags, END, *segments]
@@ -49,6 +62,10 @@ class LShapeTokenizer(PreTrainedTokenizer):
             segments=list(segments),
             separate_features=separate_features,
             num_spare_ids=num_spare_ids,
+            segment_pattern=segment_pattern,
+            ignored_characters=ignored_characters,
+            spellings=self._spellings,
+            feature_order=list(feature_order),
             **(defaults | kwargs),
         )
 
@@ -60,14 +77,38 @@ class LShapeTokenizer(PreTrainedTokenizer):
     def vocab_size(self) -> int:
         return len(self._trained) + self.num_spare_ids
 
+    def __len__(self) -> int:
+        return self.vocab_size
+
+    def add_tokens(self, new_tokens: Any, special_tokens: bool = False) -> int:
+        """New segments, which go before the spare ids. Then call `model.resize_token_embeddings(len(tokenizer))`."""
+        if special_tokens:
+            return super().add_tokens(new_tokens, special_tokens)
+        given = new_tokens if isinstance(new_tokens, (list, tuple)) else [new_tokens]
+        tokens = dict.fromkeys(token for text in given for token in self._tokenize(str(text)))
+        new = [token for token in tokens if token not in self._trained]
+        if tags := [token for token in new if is_tag(token)]:
+            raise ValueError(f"only segments can be added, and {tags[0]} is a tag")
+        self._trained += new
+        self.init_kwargs["segments"] = [*self.init_kwargs["segments"], *new]
+        self.forget_unseen_segments()
+        return len(new)
+
     def get_vocab(self) -> dict[str, int]:
         return dict(self._ids)
 
     def _tokenize(self, text: str, **kwargs: Any) -> list[str]:
         tokens = []
-        for token in unicodedata.normalize("NFC", text).split():
-            tokens += tag_tokens(token, self.separate_features) if is_tag(token) else [token]
+        for typed in unicodedata.normalize("NFC", text.translate(self._ignored)).split():
+            token = self._spellings.get(typed.upper() if is_tag(typed) else typed, typed)
+            parts = tag_tokens(token, self.separate_features) if is_tag(token) else [token]
+            tokens += sorted(parts, key=lambda feature: self._ranks.get(feature.upper(), 0))
         return tokens
+
+    def _is_one_segment(self, token: str) -> bool:
+        if self.segment_pattern is None:
+            return sum(not unicodedata.category(character).startswith("M") for character in token) <= 1
+        return len(re.findall(self.segment_pattern, unicodedata.normalize("NFD", token))) <= 1
 
     def _convert_token_to_id(self, token: str) -> int:
         if token in self._ids:
@@ -76,7 +117,7 @@ class LShapeTokenizer(PreTrainedTokenizer):
             if _bundle(token) not in self._tags:
                 raise ValueError(f"the model never saw the tag {token}")
             return self._ids[self._tags[_bundle(token)]]
-        if sum(not unicodedata.category(character).startswith("M") for character in token.lstrip("\\")) > 1:
+        if not self._is_one_segment(token.lstrip("\\")):
             raise ValueError(f"{token!r} is not one segment; put spaces between segments")
         if len(self._tokens) == self.vocab_size:
             code_points = " ".join(f"U+{ord(character):04X}" for character in token)

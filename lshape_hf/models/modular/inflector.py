@@ -23,7 +23,7 @@ from lshape_hf.models.neural import load_network, quiet_progress
 from lshape_hf.paradigms.forms import describe_symbol, join_segments
 from lshape_hf.paradigms.inflector import Exposure, Hypothesis, Inflector
 from lshape_hf.paradigms.items import Item
-from lshape_hf.paradigms.phones import Bundle, Inventory, Phones, bundle_of, no_features, phones
+from lshape_hf.paradigms.phones import Bundle, Inventory, Phones, bundle_of, format_1_phones, no_features, phones
 
 LISTED_SHARE = 0.99
 """The probability of a listed form. The network's answers share the rest."""
@@ -47,11 +47,12 @@ class ModularInflector(Inflector):
     def __init__(self, model: ModularForInflection, exposure: Exposure) -> None:
         super().__init__(exposure)
         self.model = model
+        self.phones = phones if exposure.format > 1 else format_1_phones
         self.ids = {phone: index for index, phone in enumerate(model.config.symbols, start=FIRST_SYMBOL_ID)}
         self.bundles: dict[str, Bundle] = {phone: frozenset(plus) for phone, plus in model.config.symbols.items()}
         """Of the model's own phones, and of the new ones that it has been asked about."""
         self.align = Aligner(self.bundles)
-        self.set_listing(Listing.parse(model.config.listing or []))
+        self.set_listing(Listing.parse(model.config.listing or [], self.phones))
 
     @classmethod
     def untrained(cls, exposure: Exposure, items: Sequence[Item], overrides: Mapping[str, str], **options: Any) -> Self:
@@ -74,7 +75,7 @@ class ModularInflector(Inflector):
     def form_obstacle(self, form: str) -> str | None:
         """A phone that training never showed is read by its features, if they tell it from the word's and model's."""
         owners = {self.bundles[phone]: phone for phone in self.ids}
-        for phone in phones(form):
+        for phone in self.phones(form):
             if phone not in self.bundles:
                 if (bundle := bundle_of(phone, self.model.config.feature_overrides or {})) is None:
                     return no_features(phone, form)
@@ -115,7 +116,7 @@ class ModularInflector(Inflector):
         """The arguments of the network."""
         config, device = self.model.config, self.model.device
         batch = {
-            "input_ids": self.encode([*map(stem_of, items)], new),
+            "input_ids": self.encode([self.phones(item.sources[0].form) for item in items], new),
             "cell_ids": torch.tensor([config.cells.index(item.target_cell) for item in items], device=device),
         }
         if targets:
@@ -130,7 +131,7 @@ class ModularInflector(Inflector):
         """Words with the same new phones run together, so that no answer depends on the other items."""
         groups: dict[tuple[Phones, int], list[int]] = defaultdict(list)
         for index, item in enumerate(items):
-            stem = stem_of(item)
+            stem = self.phones(item.sources[0].form)
             new = {*stem, *(targets[index] if targets else ())}.difference(self.ids)
             groups[tuple(sorted(new)), len(stem) // 4].append(index)
         for (new_phones, _), members in groups.items():
@@ -183,7 +184,7 @@ class ModularInflector(Inflector):
 
     def _require_features(self, symbols: Iterable[str]) -> None:
         for phone in sorted(set(symbols).difference(self.ids)):
-            if phones(phone) != (phone,):
+            if self.phones(phone) != (phone,):
                 raise InputError(f"{phone!r} is not one phone; put spaces between phones")
             if obstacle := self.form_obstacle(phone):
                 raise InputError(obstacle)
@@ -218,9 +219,11 @@ class ModularInflector(Inflector):
         known = [
             index
             for index, form in enumerate(candidates)
-            if self.ids.keys() >= {*phones(form)} or not self.form_obstacle(form)
+            if self.ids.keys() >= {*self.phones(form)} or not self.form_obstacle(form)
         ]
-        for positions, _, output in self._outputs([items[i] for i in known], [phones(candidates[i]) for i in known]):
+        for positions, _, output in self._outputs(
+            [items[i] for i in known], [self.phones(candidates[i]) for i in known]
+        ):
             for position, score in zip(positions, output["log_likelihood"].tolist(), strict=True):
                 scores[known[position]] = min(score, 0.0)
         for index, (item, candidate) in enumerate(zip(items, candidates, strict=True)):

@@ -11,6 +11,7 @@ from lshape_hf.models.changes import Change, change_between
 from lshape_hf.paradigms.forms import join_segments
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.phones import Phones, phones
+from lshape_hf.paradigms.segmentation import Splitter
 
 # Against 1 for listing a word. An allomorph must therefore save two words; a tie goes to the longer ending.
 _ALLOMORPH_COST, _PER_PHONE = 1.5, -0.01
@@ -32,20 +33,20 @@ class Entry(NamedTuple):
 
 
 class Listing:
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self.entries = list(entries)
-        self._index = {(entry.cell, phones(entry.ending), entry.whole): entry for entry in self.entries}
+    def __init__(self, entries: Iterable[Entry], split: Splitter = phones) -> None:
+        self.entries, self._split = list(entries), split
+        self._index = {(entry.cell, split(entry.ending), entry.whole): entry for entry in self.entries}
 
     @classmethod
-    def parse(cls, stored: list[dict[str, Any]]) -> Self:
-        return cls(TypeAdapter(list[Entry]).validate_python(stored))
+    def parse(cls, stored: list[dict[str, Any]], split: Splitter = phones) -> Self:
+        return cls(TypeAdapter(list[Entry]).validate_python(stored), split)
 
     def stored(self) -> list[dict[str, Any]]:
         return [entry._asdict() for entry in self.entries]
 
     def entry(self, item: Item) -> Entry | None:
         """The entry with the longest ending that fits."""
-        stem = phones(item.sources[0].form)
+        stem = self._split(item.sources[0].form)
         for start in range(len(stem) if self.entries else 0):
             for whole in (True, False):
                 entry = self._index.get((item.target_cell, stem[start:], whole))

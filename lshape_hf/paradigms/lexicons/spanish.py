@@ -5,10 +5,11 @@ We depart from them in writing `x` before front vowels too, where they have the 
 """
 
 import re
+from collections.abc import Collection
 
 from lshape_hf.paradigms.cells import PRESENT_CELLS
 from lshape_hf.paradigms.endings import Endings
-from lshape_hf.paradigms.forms import STRESS
+from lshape_hf.paradigms.forms import STRESS, unstressed
 
 _ENDINGS = (
     *("o oj oy", "as es ás", "a e á", "amos emos imos ímos", "ajs ejs ais eis is áis éis ís", "an en án"),
@@ -16,6 +17,8 @@ _ENDINGS = (
 )
 SPANISH_ENDINGS = Endings({cell: row.split() for cell, row in zip(PRESENT_CELLS, _ENDINGS, strict=True)})
 """The endings of the present tense, in IPA and in spelling."""
+
+SPANISH_SOUNDS = frozenset("aeioujwbdɡptkfsxçʃʧmnɲlɾrˈθβðɣʝʎɟʤʒŋz ")
 
 _VOWEL = "[aeiouáéíóú]"
 _RULES = [
@@ -75,6 +78,20 @@ def transcribe(spelling: str) -> str:
     for letters, replacement in _RULES:
         sounds = letters.sub(replacement, sounds)
     return add_stress(sounds.translate(_ACCENTS))
+
+
+def transcribe_part(spelling: str, before: str = "") -> str:
+    """The IPA of a form, or of a stem `before` a vowel, with a stress mark only for a written accent."""
+    ipa = transcribe(spelling + before)
+    ipa = ipa if re.search("[áéíóú]", spelling.lower()) else unstressed(ipa)
+    return ipa.removesuffix(before)
+
+
+def are_spelled(words: Collection[str]) -> bool:
+    """Whether nonce words, which are IPA by default, are all in spelling: none has a sign of IPA, nor an `x`."""
+    return not any(_ONLY_IPA.search(word) or "x" in word for word in words) and (
+        any(map(_ONLY_SPELLING.search, words)) or not any(map(_UNLIKELY_SPELLING.search, words))
+    )
 
 
 def read_spanish(form: str) -> str:

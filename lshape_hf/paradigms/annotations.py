@@ -1,0 +1,21 @@
+"""Forms that carry a linguist's judgement (`*goed`, `?dove`, `(clept)`), which a learner would take for an affix."""
+
+import re
+from collections.abc import Iterable
+
+from lshape_hf.paradigms.items import Item
+
+_ANNOTATION = re.compile(r"^[*∗?†‡%(\[]|[*∗?†‡)\]]$")
+ANNOTATED = "forms with a star or like mark that their lemma lacks"
+
+
+def annotated_forms(items: Iterable[Item]) -> list[str]:
+    """Each such form with its place. Where the lemma is marked too, as in reconstructions, the mark is notation."""
+    found: dict[str, str] = {}
+    for item in items:
+        forms = [*(source.form for source in item.sources), *item.targets]
+        for form in forms:
+            mark = _ANNOTATION.search(form)
+            if mark and not all(mark[0] in other for other in ([item.lemma] if item.lemma else forms)):
+                found.setdefault(form, f"{item.where}: {form}" if item.where else form)
+    return list(found.values())
