@@ -11,11 +11,13 @@ from lshape_hf.errors import InputError
 from lshape_hf.paradigms.conditions import parse_run
 from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.runs.recipes import BASELINES
+from lshape_hf.runs.sbatch import sbatch_parameters
 from lshape_hf.runs.training import Run
 from lshape_hf.settings import Settings, read_yaml
 
 _ALL_RUNS = [f"{split}_{subsample}" for split in (1, 2, 3) for subsample in (1, 2, 3, 4)]
 _DATA_OPTIONS = ("lexicon", "splits", "on_leak", "pattern", "verbs", "group_relatives", "match_classes")
+MOST_RUNS = 10_000
 _FOLDER_NAME = r"^\w[\w.+-]{0,79}$"
 
 
@@ -86,10 +88,17 @@ class Study(Settings):
                 raise ValueError(f"{name} is listed twice; two systems of one variant each need a `name`")
         return self
 
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if (count := len(self.variants) * len(self.conditions) * len(self.runs)) > MOST_RUNS:
+            raise ValueError(f"the study has {count:,} runs; the limit is {MOST_RUNS:,}")
+        return self
+
     @classmethod
     def read(cls, path: Path) -> Self:
         study = cls.parse({"name": path.stem} | read_yaml(path), path)
         try:
+            sbatch_parameters(study.slurm)
             for job in study.jobs():
                 job.run.recipe()
         except InputError as error:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the Slurm test against a private one-node cluster on loopback.
+# Runs the Slurm tests against a private one-node cluster on loopback. Arguments go to pytest.
 # Needs root and Debian's slurmctld, slurmd, slurm-client and munge.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -23,8 +23,13 @@ ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 MpiDefault=none
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
+JobRequeue=0
+KillWait=2
 NodeName=$(hostname -s) NodeAddr=127.0.0.1 CPUs=$(nproc)
 PartitionName=test Nodes=ALL Default=YES State=UP
+PartitionName=urgent Nodes=ALL State=UP PriorityTier=2
 CONF
 (umask 077; head -c 1024 /dev/urandom > "$cluster/munge.key")
 munged --foreground --force --socket "$cluster/munge.socket" --key-file "$cluster/munge.key" \
@@ -37,4 +42,4 @@ for _ in $(seq 30); do
     sleep 1
 done
 [ "$(sinfo --noheader --format %t)" = idle ] || { tail "$cluster"/*.log; exit 1; }
-LSHAPE_TEST_SLURM=1 .venv/bin/pytest -q tests/runs/test_study.py -k slurm
+LSHAPE_TEST_SLURM=1 "${PYTEST:-.venv/bin/pytest}" -q tests/runs/test_{study,executors}.py -k test_slurm "$@"
