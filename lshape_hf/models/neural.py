@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 from typing import Any, Self
@@ -14,7 +15,7 @@ from transformers.utils import logging
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_json
-from lshape_hf.models.lines import Coder, padded, segment_token, tag_of
+from lshape_hf.models.lines import Coder, padded, segment_token, tag_of, unspaced
 from lshape_hf.models.search import search
 from lshape_hf.models.transformer import LShapeConfig, LShapeForConditionalGeneration, LShapeTokenizer
 from lshape_hf.models.transformer.layers_lshape import BLOCKED
@@ -171,6 +172,15 @@ class TransformerInflector(Inflector):
     def from_folder(cls, folder: Path, exposure: Exposure) -> Self:
         model = load_network(LShapeForConditionalGeneration, folder, "generation_config.json", "tokenizer_config.json")
         tokenizer = LShapeTokenizer.from_pretrained(folder)
-        if tokenizer.vocab_size != model.config.vocab_size:
+        symbols = [unspaced([token]) for token in tokenizer.init_kwargs["segments"]]
+        config = model.config
+        if (
+            not len(exposure.symbols) <= len(symbols) <= config.num_segments
+            or tokenizer.eos_token_id != config.eos_token_id
+            or tokenizer.num_spare_ids != config.num_spare_ids
+        ):
             raise InputError("the weights, configuration and tokenizer are not of one model", folder)
+        # After stock calls the tokenizer may have new segments, and the model ids that stand for none.
+        model.resize_token_embeddings(tokenizer.vocab_size)
+        exposure = replace(exposure, symbols=[*exposure.symbols, *symbols[len(exposure.symbols) :]])
         return cls(model.to("cuda" if torch.cuda.is_available() else "cpu"), tokenizer, exposure)

@@ -74,6 +74,7 @@ class LShapeConfig(PreTrainedConfig):
         # The base class would keep a misspelt option as an attribute that nothing reads.
         inherited = {"attn_implementation", "auto_map", "model_type", "name_or_path", "torch_dtype"}
         inherited |= {"experts_implementation", "output_attentions"}
+        inherited |= {"bos_token_id"}  # `Trainer` copies it from the tokenizer.
         unknown = [name for name in kwargs if name not in inherited and not name.startswith("_")]
         if unknown:
             raise ValueError(f"LShapeConfig has no option {unknown[0]!r}")

@@ -42,6 +42,14 @@ class Embeddings(nn.Module):
             "tag_features": torch.tensor(config.tag_features or [], dtype=torch.float32),
         }
 
+    @torch.no_grad()
+    def resize_segments(self, count: int) -> None:
+        """New segments start as the mean row, whose score as an output is never the highest."""
+        old, known = self.segments.weight, 1 + self.config.num_segments
+        new = old[:known].mean(0).expand(max(0, 1 + count - known), -1)
+        table = torch.cat([old[: min(known, 1 + count)], new, old[known:]])
+        self.segments = nn.Embedding.from_pretrained(table, freeze=not old.requires_grad)
+
     def _tokens(self, ids: Tensor) -> Tensor:
         tags = self.tag_features @ self.tags.weight if self.config.tag_features else self.tags.weight
         table = torch.cat([self.marks.weight, tags, self.segments.weight]) * self.config.hidden_size**0.5

@@ -1,6 +1,7 @@
 """A character-level encoder-decoder for inflection (Kakolu Ramarao, Tang and Baer-Henney 2026)."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import DynamicCache, EncoderDecoderCache, GenerationMixin, PreTrainedModel, initialization
 from transformers.modeling_outputs import BaseModelOutput, Seq2SeqLMOutput
+from transformers.utils import cached_file
 
 from .configuration_lshape import PAD_ID, START_ID, LShapeConfig
 from .embeddings_lshape import Embeddings
@@ -16,6 +18,11 @@ from .layers_lshape import BLOCKED, Attention, Layer
 
 # Transformers renamed the argument and the output field within the versions that we support.
 _CACHE_FIELD = "cache" if "cache" in Seq2SeqLMOutput.__dataclass_fields__ else "past_key_values"
+_MANIFEST = "lshape.json"
+_HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
+_LEAST_LOG_PROB = -100
+# So far below the mean output, all the ids that cannot be written have together next to no probability.
+_UNWRITABLE_GAP = 25
 
 
 @dataclass
@@ -79,6 +86,8 @@ class LShapeForConditionalGeneration(PreTrainedModel, GenerationMixin):
 
     config_class = LShapeConfig
     _supports_sdpa = True
+    manifest: str | None = None
+    """The text of the checkpoint's `lshape.json`. It is saved with the model, so that lshape-hf opens the copy."""
 
     def __init__(self, config: LShapeConfig) -> None:
         super().__init__(config)
@@ -120,12 +129,54 @@ class LShapeForConditionalGeneration(PreTrainedModel, GenerationMixin):
             initialization.uniform_(attention.projection.weight, -bound, bound)
 
     @classmethod
-    def from_pretrained(cls, *arguments: Any, **options: Any) -> Any:
-        loaded = super().from_pretrained(*arguments, **options)
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *arguments: Any, **options: Any) -> Any:
+        loaded = super().from_pretrained(pretrained_model_name_or_path, *arguments, **options)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
         # Weights mapped from the file are unaligned, which is slower and changes the rounding.
-        for parameter in (loaded[0] if isinstance(loaded, tuple) else loaded).parameters():
+        for parameter in model.parameters():
             parameter.data = parameter.data.clone()
+        if pretrained_model_name_or_path is not None:
+            where = {name: options[name] for name in _HUB_OPTIONS if name in options}
+            found = cached_file(
+                pretrained_model_name_or_path,
+                _MANIFEST,
+                _raise_exceptions_for_missing_entries=False,
+                _raise_exceptions_for_connection_errors=False,
+                **where,
+            )
+            model.manifest = Path(found).read_text(encoding="utf-8") if found else None
         return loaded
+
+    def save_pretrained(
+        self, save_directory: Any, is_main_process: bool = True, *arguments: Any, **options: Any
+    ) -> None:
+        # First, since the base class may end by pushing the folder.
+        if self.manifest and is_main_process:
+            Path(save_directory).mkdir(parents=True, exist_ok=True)
+            Path(save_directory, _MANIFEST).write_text(self.manifest, encoding="utf-8")
+        super().save_pretrained(save_directory, is_main_process, *arguments, **options)
+
+    def _get_files_timestamps(self, working_dir: Any) -> dict[str, float]:
+        """The files that `push_to_hub=True` takes for older than the save, and leaves out."""
+        return {name: time for name, time in super()._get_files_timestamps(working_dir).items() if name != _MANIFEST}
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        """The rows of the end token and the segments. Marks and tags have tables of their own."""
+        return self.encoder.embeddings.segments
+
+    def resize_token_embeddings(
+        self, new_num_tokens: int | None = None, pad_to_multiple_of: int | None = None, mean_resizing: bool = True
+    ) -> nn.Embedding:
+        """Add or drop segments, after the last one and before the spare ids. New ones always start at the mean."""
+        config, multiple = self.config, pad_to_multiple_of or 1
+        size = -(-(config.vocab_size if new_num_tokens is None else new_num_tokens) // multiple) * multiple
+        others = config.vocab_size - config.num_segments
+        if size <= others:
+            raise ValueError(f"{size} ids leave none for segments: marks, tags and spare ids take {others}")
+        if size != config.vocab_size:
+            self.encoder.embeddings.resize_segments(size - others)
+            config.num_segments, config.vocab_size = size - others, size
+        return self.get_input_embeddings()
 
     def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
         return functional.pad(labels[:, :-1].clamp(min=PAD_ID), (1, 0), value=START_ID)
@@ -185,12 +236,26 @@ class LShapeForConditionalGeneration(PreTrainedModel, GenerationMixin):
         picked = log_probs.gather(-1, outputs.clamp(0, log_probs.shape[-1] - 1)[..., None])[..., 0]
         return picked.masked_fill(outputs >= log_probs.shape[-1], BLOCKED) * (outputs >= 0)
 
+    def _mean_log_prob(self, log_probs: Tensor) -> Tensor:
+        return log_probs[..., : 1 + self.config.num_segments].clamp(min=_LEAST_LOG_PROB).mean(-1)
+
+    def _logits(self, log_probs: Tensor, generating: bool) -> Tensor:
+        """A score for every id, also for those that cannot be written.
+
+        Stock label smoothing averages over all ids. With those held a fixed way below the mean output, it has the
+        gradient of smoothing over the outputs alone, and its loss is higher by a constant.
+        """
+        first = self.config.eos_token_id
+        logits = functional.pad(log_probs, (first, self.config.vocab_size - first - log_probs.shape[-1]), value=BLOCKED)
+        if generating:
+            return logits
+        return logits.where(logits > BLOCKED, self._mean_log_prob(log_probs)[..., None] - _UNWRITABLE_GAP)
+
     def _loss(self, log_probs: Tensor, labels: Tensor, smoothing: float, count: Tensor | float | None) -> Tensor:
         scored = labels >= self.config.eos_token_id
-        total = self.label_log_probs(log_probs, labels).clamp(min=-100).sum()
+        total = self.label_log_probs(log_probs, labels).clamp(min=_LEAST_LOG_PROB).sum()
         if smoothing:
-            uniform = log_probs[..., : 1 + self.config.num_segments].clamp(min=-100).mean(-1)
-            total = (1 - smoothing) * total + smoothing * (uniform * scored).sum()
+            total = (1 - smoothing) * total + smoothing * (self._mean_log_prob(log_probs) * scored).sum()
         return -total / (scored.sum() if count is None else count)
 
     def forward(
@@ -205,12 +270,13 @@ class LShapeForConditionalGeneration(PreTrainedModel, GenerationMixin):
         use_cache: bool | None = None,
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
-        label_smoothing: float = 0.0,
         num_items_in_batch: Tensor | float | None = None,
         loss_only: bool = False,
         **kwargs: Any,
     ) -> Seq2SeqLMOutput:
         """With `labels`, the loss is the mean over their tokens, or their sum over `num_items_in_batch`."""
+        # Not in the signature, where `Trainer` takes any name with "label" for a column that evaluation needs.
+        label_smoothing = kwargs.get("label_smoothing", 0.0)
         source = encoder_outputs or self.encoder(input_ids, attention_mask, output_attentions, output_hidden_states)
         if decoder_input_ids is None:
             if labels is None:
@@ -226,12 +292,9 @@ class LShapeForConditionalGeneration(PreTrainedModel, GenerationMixin):
         loss = None if labels is None else self._loss(log_probs, labels, label_smoothing, num_items_in_batch)
         if loss_only:
             return Seq2SeqLMOutput(loss=loss)
-        first = self.config.eos_token_id
         return Seq2SeqLMOutput(
             loss=loss,
-            logits=functional.pad(
-                log_probs, (first, self.config.vocab_size - first - log_probs.shape[-1]), value=BLOCKED
-            ),
+            logits=self._logits(log_probs, generating=encoder_outputs is not None),
             decoder_hidden_states=tuple(by_layer) if output_hidden_states else None,
             decoder_attentions=_recorded(self_record),
             cross_attentions=_recorded(cross_record),
