@@ -1,8 +1,9 @@
-"""Sending files to a repository on the Hub, in one commit, so that a failed push changes no file there."""
+"""Sending files to a repository on the Hub. A model is never split between commits, so each stays whole."""
 
 import logging
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -13,7 +14,8 @@ from huggingface_hub.errors import HfHubHTTPError, HTTPError, RepositoryNotFound
 from huggingface_hub.utils import validate_repo_id
 
 from lshape_hf.errors import InputError
-from lshape_hf.hub.contents import MODEL, Layout, Upload
+from lshape_hf.hub.contents import MODEL, STUDY, Layout, Upload
+from lshape_hf.hub_client import UnreachableError, outage, retrying
 from lshape_hf.version import __version__
 
 # The Hub puts these in a new repository; the last two in a static Space.
@@ -21,11 +23,22 @@ _STARTER_FILES = {"space": {".gitattributes", "README.md", "index.html", "style.
 _ADVICE = {401: "check the token with `hf auth whoami`", 403: "the token needs write access to this repository"}
 _LOG_IN = "run `hf auth login`, or set HF_TOKEN, with a token that may write"
 _TIMEOUT = 30
+# The Hub advises 50 to 100, since it must check a commit within a minute.
+FILES_A_COMMIT = 100
 logger = logging.getLogger(__name__)
 
 
-class UnreachableError(InputError):
-    """The Hub gave no answer or is busy, so the same command may work later."""
+def commits_of(names: Iterable[str], layout: Layout) -> list[list[str]]:
+    """A study goes up some runs at a time, and its front page last. Anything else is one commit."""
+    folders = defaultdict(list)
+    for name in names:
+        folders[name.rpartition("/")[0] if layout is STUDY else ""].append(name)
+    commits: list[list[str]] = []
+    for folder in sorted(folders, key=lambda folder: not folder):
+        if not commits or len(commits[-1]) + len(folders[folder]) > FILES_A_COMMIT:
+            commits.append([])
+        commits[-1] += folders[folder]
+    return commits
 
 
 def _may_only_read(api: HfApi) -> bool:
@@ -60,16 +73,16 @@ class Repository:
         except InputError:
             raise
         except (HTTPError, OSError, RuntimeError, ValueError) as error:
+            if unreachable := outage(error, self.name):
+                raise unreachable from error
             # A large file's failure comes wrapped.
             cause = error.__cause__ if isinstance(error, RuntimeError) and error.__cause__ else error
             said = cause.server_message if isinstance(cause, HfHubHTTPError) else None
             reason = " ".join((said or str(cause) or type(cause).__name__).replace(token, "…").split())[:200]
             status = cause.response.status_code if isinstance(cause, HfHubHTTPError) else None
-            if status and status < 500 and status != HTTPStatus.TOO_MANY_REQUESTS:
+            if status:
                 advice = f"; {_ADVICE[status]}" if status in _ADVICE else ""
                 raise InputError(f"the Hub refused ({status}: {reason}){advice}", self.name) from error
-            if isinstance(cause, HTTPError | ConnectionError | TimeoutError):
-                raise UnreachableError(f"the Hub cannot be reached ({reason}); try again later", self.name) from error
             raise InputError(f"the upload failed ({reason})", self.name) from error
 
     def _admitted(self, api: HfApi, layout: Layout) -> list[str] | None:
@@ -99,24 +112,38 @@ class Repository:
         except UnreachableError as error:
             logger.warning(f"{error}. Training goes ahead")
 
+    def _create(self, api: HfApi, layout: Layout) -> None:
+        sdk = "static" if layout.repo_type == "space" else None
+        try:
+            api.create_repo(self.name, private=not self.public, repo_type=layout.repo_type, space_sdk=sdk)
+        except HfHubHTTPError as error:
+            # A try whose answer was lost may have made it. So may someone else, and theirs might be public.
+            if error.response.status_code != HTTPStatus.CONFLICT or self._admitted(api, layout) is None:
+                raise
+
     def push(self, upload: Upload) -> str:
-        """Returns the commit's address."""
-        layout = upload.layout
-        with self._api() as api:
+        """Returns the last commit's address. The client skips files that are there, so a second push goes on."""
+        layout, files = upload.layout, upload.files
+        with self._api() as api, retrying():
             held = self._admitted(api, layout)
-            stale = [name for name in held or () if name not in upload.files and re.fullmatch(layout.replaced, name)]
+            stale = [name for name in held or () if name not in files and re.fullmatch(layout.replaced, name)]
             if stale and not self.overwrite:
                 cause = f"holds files that this push would remove ({len(stale)}, such as {stale[0]})"
                 raise InputError(f"{cause}; choose another name, or use `lshape push --overwrite`", self.name)
             if held is None:
-                # Without `exist_ok`: a repository that appeared meanwhile might be public.
-                sdk = "static" if layout.repo_type == "space" else None
-                api.create_repo(self.name, private=not self.public, repo_type=layout.repo_type, space_sdk=sdk)
-            additions = [CommitOperationAdd(name, content) for name, content in upload.files.items()]
-            commit = api.create_commit(
-                self.name,
-                [*additions, *map(CommitOperationDelete, stale)],
-                commit_message=f"Publish a {layout.name} with lshape-hf {__version__}",
-                repo_type=layout.repo_type,
-            )
+                self._create(api, layout)
+            commits = commits_of([*files, *stale], layout)
+            for number, names in enumerate(commits, start=1):
+                part = f" (part {number} of {len(commits)})" if len(commits) > 1 else ""
+                commit = api.create_commit(
+                    self.name,
+                    [
+                        CommitOperationAdd(name, files[name]) if name in files else CommitOperationDelete(name)
+                        for name in names
+                    ],
+                    commit_message=f"Publish a {layout.name} with lshape-hf {__version__}{part}",
+                    repo_type=layout.repo_type,
+                )
+                if part:
+                    logger.info(f"sent{part}; if this stops, the same command goes on")
         return commit.commit_url

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 lazy from huggingface_hub import snapshot_download
-lazy from huggingface_hub.errors import HTTPError
+lazy from huggingface_hub.errors import HTTPError, RevisionNotFoundError
 
 from lshape_hf.errors import InputError, unknown_name
+from lshape_hf.hub_client import outage, retrying
 from lshape_hf.paradigms.inflector import MANIFEST, Inflector, read_manifest
 lazy from lshape_hf.models.analogy import AnalogyInflector
 lazy from lshape_hf.models.ldl import LdlInflector
@@ -21,7 +22,11 @@ _CLASSES: dict[str, Callable[[], type[Inflector]]] = {
     "ldl": lambda: LdlInflector,
     "modular": lambda: ModularInflector,
 }
-_HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/[\w.-]+)(?::(?P<subfolder>\w[\w.+-]*(?:/\w[\w.+-]*)*))?")
+_PATH = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
+_HUB_ID = re.compile(
+    rf"(?P<repository>\w[\w.-]*/[\w.-]+)(?:@(?P<revision>{_PATH}))?(?::(?P<subfolder>{_PATH}))?"
+    rf"(?(revision)|(?:@(?P<last_revision>{_PATH}))?)"
+)
 
 
 def inflector_class(kind: str) -> type[Inflector]:
@@ -30,12 +35,20 @@ def inflector_class(kind: str) -> type[Inflector]:
     return _CLASSES[kind]()
 
 
-def _download(repository: str, subfolder: str) -> Path:
+def _download(repository: str, revision: str | None, subfolder: str) -> Path:
     prefix = f"{subfolder}/" if subfolder else ""
     wanted = [f"{prefix}*.json", f"{prefix}*.safetensors"]
     try:
-        return Path(snapshot_download(repository, allow_patterns=wanted, ignore_patterns=f"{prefix}*/*"), subfolder)
+        with retrying():
+            root = snapshot_download(
+                repository, revision=revision, allow_patterns=wanted, ignore_patterns=f"{prefix}*/*"
+            )
+        return Path(root, subfolder)
+    except RevisionNotFoundError as error:
+        raise InputError(f"has no tag, branch or commit {revision!r} on the Hub", repository) from error
     except (HTTPError, OSError, ValueError) as error:
+        if unreachable := outage(error, repository):
+            raise unreachable from error
         cause = str(error).strip().partition("\n")[0]
         raise InputError(
             f"is no folder here, and no model on the Hub that can be read ({cause})", repository
@@ -43,11 +56,11 @@ def _download(repository: str, subfolder: str) -> Path:
 
 
 def load(model: str | Path) -> Inflector:
-    """Open a training folder, or `OWNER/NAME` or a study's `OWNER/NAME:SUBFOLDER` on the Hub. No code from it runs."""
+    """Open a training folder, or `OWNER/NAME[@REVISION][:SUBFOLDER]` on the Hub. No code from it runs."""
     folder = Path(model)
     # A mistyped path should not become a request to the Hub.
     if isinstance(model, str) and (found := _HUB_ID.fullmatch(model)) and not Path(folder.parts[0]).exists():
-        folder = _download(found["repository"], found["subfolder"] or "")
+        folder = _download(found["repository"], found["revision"] or found["last_revision"], found["subfolder"] or "")
     if not (folder / MANIFEST).is_file():
         raise InputError(
             f"is not a finished model: it has no {MANIFEST}" if folder.exists() else "does not exist", model

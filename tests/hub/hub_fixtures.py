@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
+from types import SimpleNamespace
 
 import pytest
 from stand_in import TOKEN, StandIn
@@ -30,7 +31,14 @@ def pytest_configure(config):
 
 
 @pytest.fixture
-def hub(pytestconfig):
+def waits(monkeypatch):
+    """The seconds that the client meant to wait between tries. It does not wait."""
+    monkeypatch.setattr("huggingface_hub.utils._http.time", SimpleNamespace(sleep=(seconds := []).append))
+    return seconds
+
+
+@pytest.fixture
+def hub(pytestconfig, waits):
     """The stand-in, empty."""
     (server := pytestconfig.stash[_SERVER]).reset()
     return server

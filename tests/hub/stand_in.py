@@ -30,6 +30,8 @@ class Repo:
 class Refusal(Exception):
     def __init__(self, status, message, code=""):
         self.answer = {"error": message}, status, {"X-Error-Message": message, "X-Error-Code": code}
+        if status == 429:
+            self.answer[2]["RateLimit"] = '"api";r=0;t=41'
 
 
 class StandIn(ThreadingHTTPServer):
@@ -41,6 +43,15 @@ class StandIn(ThreadingHTTPServer):
     def reset(self):
         self.repos, self.blobs, self.xorbs, self.requests = {}, {}, {}, []
         self.refused = {}  # a route's name → the status to answer it with
+        self.hiccups = {}  # a route's name → what its next requests meet: a status, "lost" (done, but 502) or None
+        self.revisions, self.commits = {}, []  # a tag or hash → its Repo; the paths that each commit changed
+
+    def put(self, name, folder, *prefixes):
+        """Commit a folder's files to a model repository, at its top or under each prefix."""
+        files = {prefix + path.name: path.read_bytes() for prefix in prefixes or [""] for path in folder.glob("*.*")}
+        repo = self.repos["model", name] = Repo(True, files)
+        self.revisions[repo.sha] = repo
+        return repo
 
     def files(self, name, kind="model"):
         return {path: data for path, data in self.repos[kind, name].files.items() if path != ".gitattributes"}
@@ -86,9 +97,12 @@ class _Handler(BaseHTTPRequestHandler):
         for methods, pattern, function in _ROUTES:
             if self.command in methods and (match := pattern.fullmatch(path)):
                 self.server.requests.append(function.__name__)
-                if status := self.server.refused.get(function.__name__):
+                hiccup = (self.server.hiccups.get(function.__name__) or [None]).pop(0)
+                if (status := hiccup or self.server.refused.get(function.__name__)) not in (None, "lost"):
                     raise Refusal(status, "Refused on purpose")
                 answer = function(self, **match.groupdict())
+                if hiccup == "lost":
+                    raise Refusal(502, "Bad gateway")
                 return answer if isinstance(answer, tuple) else (answer, 200, {})
         raise Refusal(404, f"No route for {self.command} {path}")
 
@@ -113,13 +127,17 @@ class _Handler(BaseHTTPRequestHandler):
         if self.token != TOKEN:
             raise Refusal(403, "You don't have the rights to write here")
 
-    def _repo(self, kind, name, write=False):
+    def _repo(self, kind, name, write=False, revision=None):
         repo = self.server.repos.get((kind or "model", name))
         if repo is None or (repo.private and not self.token):
             raise Refusal(404, "Repository not found", "RepoNotFound")
         if write:
             self._require_write()
-        return repo
+        if revision in (None, "main", repo.sha):
+            return repo
+        if revision not in self.server.revisions:
+            raise Refusal(404, "Invalid rev id", "RevisionNotFound")
+        return self.server.revisions[revision]
 
     @_route("POST", "/api/repos/create")
     def create(self):
@@ -140,15 +158,15 @@ class _Handler(BaseHTTPRequestHandler):
     def validate(self):
         return {}
 
-    @_route("GET", _API + "(?:/revision/[^/]+)?")
-    def info(self, kind, name):
-        repo = self._repo(kind, name)
+    @_route("GET", _API + "(?:/revision/(?P<revision>.+))?")
+    def info(self, kind, name, revision):
+        repo = self._repo(kind, name, revision=revision)
         siblings = [{"rfilename": path} for path in repo.files]
         return {"id": name, "private": repo.private, "sha": repo.sha, "siblings": siblings}
 
-    @_route("GET", _API + "/tree/[^/]+(?:/(?P<folder>.+))?")
-    def tree(self, kind, name, folder):
-        entries, folder = _entries(self._repo(kind, name)), PurePosixPath(folder or ".")
+    @_route("GET", _API + "/tree/(?P<revision>[^/]+)(?:/(?P<folder>.+))?")
+    def tree(self, kind, name, revision, folder):
+        entries, folder = _entries(self._repo(kind, name, revision=revision)), PurePosixPath(folder or ".")
         depth = None if "recursive=true" in self.path.lower() else 1
         if not (found := [entry for entry in entries if folder in PurePosixPath(entry["path"]).parents[:depth]]):
             raise Refusal(404, "Entry not found", "EntryNotFound")
@@ -159,9 +177,9 @@ class _Handler(BaseHTTPRequestHandler):
         paths = parse_qs(self.body.decode())["paths"]
         return [entry for entry in _entries(self._repo(kind, name)) if entry["path"] in paths]
 
-    @_route("GET HEAD", _WEB + "/resolve/[^/]+/(?P<path>.+)")
-    def download(self, kind, name, path):
-        repo = self._repo(kind, name)
+    @_route("GET HEAD", _WEB + "/resolve/(?P<revision>[^/]+)/(?P<path>.+)")
+    def download(self, kind, name, revision, path):
+        repo = self._repo(kind, name, revision=revision)
         if (data := repo.files.get(path)) is None:
             raise Refusal(404, "Entry not found", "EntryNotFound")
         headers = {"ETag": f'"{_digest(data)}"', "X-Repo-Commit": repo.sha}
@@ -171,10 +189,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     @_route("POST", _API + "/preupload/main")
     def preupload(self, kind, name):
-        self._repo(kind, name, write=True)
-        paths = [file["path"] for file in json.loads(self.body)["files"]]
-        modes = {path: "lfs" if path.endswith(_LARGE) else "regular" for path in paths}
-        return {"files": [{"path": path, "uploadMode": mode, "shouldIgnore": False} for path, mode in modes.items()]}
+        held, files = self._repo(kind, name, write=True).files, json.loads(self.body)["files"]
+        for file in files:
+            is_large = file["path"].endswith(_LARGE)
+            file |= {"uploadMode": "lfs" if is_large else "regular", "shouldIgnore": False}
+            if (data := held.get(file["path"])) is not None:
+                file["oid"] = (
+                    _digest(data) if is_large else hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
+                )
+        return {"files": files}
 
     @_route("POST", _WEB + r"\.git/info/lfs/objects/batch")
     def lfs_batch(self, kind, name):
@@ -211,7 +234,9 @@ class _Handler(BaseHTTPRequestHandler):
     def commit(self, kind, name):
         repo = self._repo(kind, name, write=True)
         files = dict(repo.files)
-        for change in map(json.loads, self.body.splitlines()):
+        _header, *changes = map(json.loads, self.body.splitlines())
+        self.server.commits.append([change["value"]["path"] for change in changes])
+        for change in changes:
             key, value = change["key"], change["value"]
             if key == "file":
                 files[value["path"]] = base64.b64decode(value["content"])
@@ -220,5 +245,6 @@ class _Handler(BaseHTTPRequestHandler):
             elif key == "deletedFile":
                 del files[value["path"]]
         repo = self.server.repos[kind, name] = Repo(repo.private, files)
+        self.server.revisions[repo.sha] = repo
         prefix = "" if kind == "model" else f"{kind}s/"
         return {"commitOid": repo.sha, "commitUrl": f"{self.server.url}/{prefix}{name}/commit/{repo.sha}"}

@@ -14,6 +14,7 @@ from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.reports.analysis import Analysis
 from lshape_hf.reports.drawing import STYLE, heat_map
 from lshape_hf.reports.figures import MAX_DRAWN_CELLS, MAX_WUG_PANELS
+from lshape_hf.scoring.wug import follows_order
 from lshape_hf.scoring.wug_text import CONTROL_TITLES
 
 HEAT_MAP, WUG_PROFILE = "paradigm.png", "wug.png"
@@ -47,7 +48,7 @@ def _wug_profile(wug: Mapping[str, Any]) -> Figure:
         handles.append(bars := axes.barh(list(rows), widths, left=left, color=colour, label=label))
         axes.bar_label(bars, [f"{width:.0f}" if width > 6 else "" for width in widths], label_type="center", size=7)
         left += widths
-    if speakers := wug["speakers"]:
+    if (speakers := wug["speakers"]) and not follows_order(wug.get("order_agreement")):
         shares = [np.mean(speakers["l_stem_rate_range"].get(cell, np.nan)) for cell in cells] + [speakers["overall"]]
         places = np.arange(len(shares)) + 0.32
         handles += axes.plot(100 * np.array(shares), places, "k^", markersize=4, label=f"speakers’ {name} share")

@@ -1,5 +1,7 @@
 """The card of a metric module, which `evaluate` looks for in a Space."""
 
+from importlib.metadata import metadata as package_metadata
+
 from huggingface_hub import SpaceCard, SpaceCardData
 
 from lshape_hf.reports.cards.markdown import render_card
@@ -10,4 +12,7 @@ def metric_card(name: str, repository: str) -> SpaceCard:
     # A static Space runs nothing; it only holds the script.
     metadata = SpaceCardData(title=name, sdk="static", app_file="README.md", license="apache-2.0")
     metadata["tags"] = ["evaluate", "metric", "lshape-hf"]
-    return render_card(SpaceCard, metadata, "metric", name=name, repository=repository, scores=METRICS[name])
+    python = package_metadata("lshape-hf")["Requires-Python"].removeprefix(">=")
+    return render_card(
+        SpaceCard, metadata, "metric", name=name, repository=repository, scores=METRICS[name], python=python
+    )

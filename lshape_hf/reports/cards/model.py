@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from lshape_hf.paradigms.cells import gloss
+from lshape_hf.paradigms.configurations import configuration_name
 from lshape_hf.paradigms.inflector import Exposure, Inflector
 from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.reports.cards.examples import example_items
@@ -14,6 +15,7 @@ from lshape_hf.reports.cards.figures import HEAT_MAP, WUG_PROFILE
 from lshape_hf.reports.cards.markdown import render_card
 from lshape_hf.reports.cards.provenance import METADATA_KEY, WITHHELD, provenance
 from lshape_hf.scoring.tally import group_names
+from lshape_hf.scoring.wug import follows_order
 lazy from lshape_hf.models.lines import line_of, spaced
 
 _TAGS = ["lshape-hf", "morphology", "inflection"]
@@ -50,14 +52,17 @@ def _example(inflector: Inflector) -> dict[str, Any] | None:
 
 
 def _eval_results(scores: Mapping[str, tuple[str, Any]], dataset: str, data: Mapping[str, Any]) -> list[EvalResult]:
-    config = "_".join(str(data[part]) for part in ("condition", "run") if part in data)
+    # No repository has these rows: `lshape data export` makes them from these options, under this configuration.
+    config = configuration_name(data["condition"], data["run"]) if {"condition", "run"} <= data.keys() else None
+    options = {name: value for name, value in data.items() if name not in ("condition", "run")}
     return [
         EvalResult(
             task_type="inflection",
             task_name="Morphological inflection",
             dataset_type=dataset,
             dataset_name=dataset,
-            dataset_config=config or None,
+            dataset_config=config,
+            dataset_args=options or None,
             dataset_split="test",
             metric_type=key,
             metric_name=name,
@@ -112,6 +117,7 @@ def model_card(
         metrics=metrics,
         counts=metrics.get("counts", {}),
         wug=wug,
+        follows_order=follows_order(wug.get("order_agreement")),
         heat_map=HEAT_MAP if HEAT_MAP in figures else None,
         wug_profile=WUG_PROFILE if WUG_PROFILE in figures else None,
     )
