@@ -18,6 +18,7 @@ from lshape_hf.models import analogy, ldl
 from lshape_hf.models.loading import load
 from lshape_hf.paradigms import export
 from lshape_hf.paradigms.inflector import MANIFEST, Inflector
+from lshape_hf.publishing import settle
 from lshape_hf.reports.cards.figures import HEAT_MAP, WUG_PROFILE, card_figures
 from lshape_hf.reports.cards.markdown import CARD
 from lshape_hf.reports.cards.metric import metric_card
@@ -163,6 +164,7 @@ def gather(folder: Path, repository: str, with_training_forms: bool = False) -> 
         folder = Path(metric_modules.metric_path(str(folder)))
     if not folder.is_dir():
         raise InputError("is not a folder", folder)
+    settle(folder)
     if is_study(folder):
         return _study(folder, repository, with_training_forms)
     if (folder / export.MANIFEST).is_file():

@@ -10,6 +10,7 @@ lazy from huggingface_hub.errors import HTTPError, RevisionNotFoundError
 from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.hub_client import outage, retrying
 from lshape_hf.paradigms.inflector import MANIFEST, Inflector, read_manifest
+from lshape_hf.publishing import settle
 lazy from lshape_hf.models.analogy import AnalogyInflector
 lazy from lshape_hf.models.ldl import LdlInflector
 lazy from lshape_hf.models.modular.inflector import ModularInflector
@@ -61,6 +62,7 @@ def load(model: str | Path) -> Inflector:
     # A mistyped path should not become a request to the Hub.
     if isinstance(model, str) and (found := _HUB_ID.fullmatch(model)) and not Path(folder.parts[0]).exists():
         folder = _download(found["repository"], found["revision"] or found["last_revision"], found["subfolder"] or "")
+    settle(folder)
     if not (folder / MANIFEST).is_file():
         raise InputError(
             f"is not a finished model: it has no {MANIFEST}" if folder.exists() else "does not exist", model
