@@ -8,11 +8,11 @@ import torch
 from matplotlib.figure import Figure
 
 from lshape_hf.errors import InputError
-from lshape_hf.files import staged
 from lshape_hf.models.modular.configuration_modular_lshape import FIRST_SYMBOL_ID, SCALE
 from lshape_hf.models.modular.inflector import ModularInflector
 from lshape_hf.models.modular.modeling_modular_lshape import closeness
 from lshape_hf.models.modular.phonology_modular_lshape import AFTER, BEFORE, DELETE, MODIFY
+from lshape_hf.publishing import staged
 from lshape_hf.reports.drawing import STYLE
 
 _FORMATS = (".png", ".pdf", ".svg")

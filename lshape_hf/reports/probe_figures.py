@@ -8,7 +8,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
-from lshape_hf.files import staged, write_json
+from lshape_hf.files import write_json
 from lshape_hf.models.states import Attention
 from lshape_hf.paradigms.cells import gloss
 from lshape_hf.reports.drawing import PAGE_WIDTH, STYLE
@@ -61,8 +61,6 @@ def write_probe(folder: Path, result: Mapping[str, Any], attention: Attention) -
     """Write `PROBE_FILES`, and leave whatever else the folder holds."""
     with mpl.rc_context(STYLE):
         for name, figure in ("probe", accuracy_figure(result)), ("attention", attention_figure(attention)):
-            with staged(folder / f"{name}.png") as draft:
-                figure.savefig(draft)
-            with staged(folder / f"{name}.pdf") as draft:
-                figure.savefig(draft, metadata={"CreationDate": None})
+            figure.savefig(folder / f"{name}.png")
+            figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
     write_json(folder / "probe.json", result)
