@@ -18,7 +18,7 @@ from lshape_hf.paradigms.form_columns import is_spaced, unspaced_form
 from lshape_hf.paradigms.forms import STRESS, clean_form, describe_symbol
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.lexicons import read_typed_form
-from lshape_hf.paradigms.lexicons.spanish import SPANISH_SOUNDS
+from lshape_hf.paradigms.lexicons.spanish import SPANISH_SOUNDS, add_stress, are_unstressed_ipa
 from lshape_hf.paradigms.segmentation import TIE, KnownSegments, Splitter, marked_letters, segments, untied
 
 MANIFEST = "lshape.json"
@@ -135,12 +135,14 @@ class Inflector(ABC):
         """The items with their forms written as the training forms were, and not in a built-in lexicon's spelling."""
         forms = {form for item in items for form in (*(source.form for source in item.sources), *item.targets)}
         respell = self.exposure.respeller(forms)
-        read = {form: respell(read_typed_form(form, self.exposure.lexicon)) for form in forms}
+        lexicon = self.exposure.lexicon
+        is_ipa = lexicon == "spanish" and are_unstressed_ipa(forms)
+        read = {form: respell(read_typed_form(add_stress(form) if is_ipa else form, lexicon)) for form in forms}
         if not (changed := [form for form in forms if read[form] != form]):
             return list(items)
         if announce:
             first = min(changed)
-            logger.info(f"forms read in the model's notation, such as {read[first]} for {first}: {len(changed):,}")
+            self._notice(f"forms read in the model's notation, such as {read[first]} for {first}: {len(changed):,}")
         return [
             item._replace(
                 sources=tuple(Source(read[form], cell) for form, cell in item.sources),

@@ -13,7 +13,7 @@ from random import Random
 import numpy as np
 
 from lshape_hf.models.lines import Coder
-from lshape_hf.paradigms.forms import STRESS_MARKS, segments, unstressed
+from lshape_hf.paradigms.forms import STRESS_MARKS, segments
 from lshape_hf.paradigms.items import Item
 from lshape_hf.runs.alignment import Shared, Stem, StemAligner, unshared
 from lshape_hf.runs.recipes import Recipe
@@ -43,7 +43,11 @@ class Inventor:
         self.aligner, self.recipe = aligner, recipe
         self.unseen_ids = unseen_ids[:_UNSEEN_IDS]
         self._slots = cache(lambda form: _slots(form, coder))
-        words = {segments(unstressed(forms[0])) for paradigm in aligner.paradigms for forms in paradigm.values()}
+        words = {
+            tuple(segment for segment in segments(forms[0]) if segment not in STRESS_MARKS)
+            for paradigm in aligner.paradigms
+            for forms in paradigm.values()
+        }
         letters = sorted({segment for word in words for segment in word if segment[0].isalpha()})
         self.vowels = find_vowels([segment for segment in word if segment[0].isalpha()] for word in words)
         vowel_ids = [coder.form(letter)[0] for letter in letters if letter in self.vowels]

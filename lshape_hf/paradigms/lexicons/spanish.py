@@ -5,7 +5,7 @@ We depart from them in writing `x` before front vowels too, where they have the 
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from lshape_hf.paradigms.cells import PRESENT_CELLS
 from lshape_hf.paradigms.endings import Endings
@@ -92,6 +92,12 @@ def are_spelled(words: Collection[str]) -> bool:
     return not any(_ONLY_IPA.search(word) or "x" in word for word in words) and (
         any(map(_ONLY_SPELLING.search, words)) or not any(map(_UNLIKELY_SPELLING.search, words))
     )
+
+
+def are_unstressed_ipa(forms: Iterable[str]) -> bool:
+    """Whether the forms without a stress mark show signs of IPA and none of spelling: then `baxo` is IPA too."""
+    text = " ".join(form for form in forms if STRESS not in form)
+    return bool(_ONLY_IPA.search(text)) and not _ONLY_SPELLING.search(text)
 
 
 def read_spanish(form: str) -> str:
