@@ -9,12 +9,19 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from lshape_hf.errors import InputError, unknown_name
+from lshape_hf.paradigms.annotations import ANNOTATED, annotated_forms
 from lshape_hf.paradigms.components import connected
 from lshape_hf.paradigms.conditions import parse_condition, parse_run
 from lshape_hf.paradigms.groups import forms_of
 from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.items import Item, Parts, paradigms_of, verbs_of
-from lshape_hf.paradigms.leaks import check_alignment, lemmas_recur_by_design, name_verbs, verbs_in_two_parts
+from lshape_hf.paradigms.leaks import (
+    check_alignment,
+    leak_units,
+    lemmas_recur_by_design,
+    name_verbs,
+    verbs_in_two_parts,
+)
 from lshape_hf.paradigms.lexicons import BUILT_IN, load_lexicon
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
 from lshape_hf.paradigms.patterns import parse_pattern
@@ -104,8 +111,16 @@ def _with_dev(parts: Parts) -> Parts:
     return parts if parts.dev else Parts(*_hold_out(parts.train), parts.test)
 
 
+def holds_out_dev(spec: DataSpec) -> bool:
+    """Whether dev is cut from train because the user's files name none."""
+    if spec.splits is None:
+        return spec.train is not None and spec.dev is None
+    return not _split(spec, load_lexicon(spec.lexicon, spec.pattern), parse_run(spec.run)[0])["dev"]
+
+
 def lexicon_parts(spec: DataSpec, lexicon: Lexicon) -> Parts:
     """`load_parts` for a lexicon that is already loaded."""
+    lexicon.require_pattern()
     number, subsample = parse_run(spec.run)
     split = _split(spec, lexicon, number)
 
@@ -123,10 +138,12 @@ def load_parts(spec: DataSpec) -> Parts:
 
     asked = pattern if "pattern" in spec.model_fields_set else None
 
-    def items(path: str | None) -> list[Item]:
-        return [] if path is None else with_shapes(read_items(path, needs=("sources", "target")), asked)
+    def items(path: str | None, keep_repeats: bool = False) -> list[Item]:
+        if path is None:
+            return []
+        return with_shapes(read_items(path, needs=("sources", "target"), keep_repeats=keep_repeats), asked)
 
-    return _with_dev(Parts(items(spec.train), items(spec.dev), items(spec.test)))
+    return _with_dev(Parts(items(spec.train, keep_repeats=True), items(spec.dev), items(spec.test)))
 
 
 def _refuse_misaligned(items: list[Item], verbs: list[str]) -> None:
@@ -146,16 +163,15 @@ def checked_parts(parts: Parts, spec: DataSpec) -> Parts:
     if spec.train is not None:
         for items, verbs in zip(parts, named.values(), strict=True):
             _refuse_misaligned(items, verbs)
+    if annotated := annotated_forms(item for items in parts for item in items):
+        logger.warning(f"{ANNOTATED}, read as part of the form: {len(annotated):,}, such as {annotated[0]}")
+    if lemmas_recur_by_design(parts) and (recurring := verbs_in_two_parts(named)):
+        logger.info(f"lemmas in two parts, as is usual in lemma → form data: {len(recurring):,}")
+    unit, named = leak_units(parts, named)
     if not (leaks := verbs_in_two_parts(named)):
         return parts
-    if lemmas_recur_by_design(parts):
-        logger.info(f"lemmas in two parts, as is usual in lemma → form data: {len(leaks):,}")
-        taught = {(item.sources, item.target_cell) for item in parts.train}
-        if repeated := sum((item.sources, item.target_cell) in taught for item in parts.test):
-            logger.warning(f"{repeated:,} of {len(parts.test):,} test items are also training items")
-        return parts
     examples = ", ".join(f"{verb} ({' and '.join(leaks[verb])})" for verb in list(leaks)[:3])
-    found = f"leak: {len(leaks)} {'verb is' if len(leaks) == 1 else 'verbs are'} in two parts, such as {examples}"
+    found = f"leak: {len(leaks)} {unit}{' is' if len(leaks) == 1 else 's are'} in two parts, such as {examples}"
     where = spec.splits or spec.train
     if spec.on_leak == "refuse":
         raise InputError(f"{found}; pass --on-leak drop or --on-leak keep", where)

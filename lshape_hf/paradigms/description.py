@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lshape_hf.paradigms.cells import gloss
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
-from lshape_hf.paradigms.patterns import PATTERNS
+from lshape_hf.paradigms.patterns import PATTERNS, join_cells
 
 _SETS_PRINTED = 12
 
@@ -43,7 +43,7 @@ class Description:
             width = max(len("example"), *(len(shared.example) for shared in printed))
             yield f"\n verbs  pattern  {'example':<{width}}  cells that have a stem to themselves"
             for shared in printed:
-                cells = "+".join(map(gloss, shared.cells))
+                cells = join_cells(map(gloss, shared.cells))
                 yield f"{shared.verbs:>6,}  {shared.pattern or '':<7}  {shared.example:<{width}}  {cells}"
         if len(self.shared_stems) > _SETS_PRINTED:
             yield f"--json lists all {len(self.shared_stems):,} sets."

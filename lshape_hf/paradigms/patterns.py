@@ -1,10 +1,14 @@
 """A pattern (a morphome) is a set of cells that share a stem which the other cells lack."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import paradigm_order, parse_cell
+from lshape_hf.paradigms.tag_spellings import COMPOUND
+
+_ONE_CELL = re.compile(rf"(?:\b(?:{COMPOUND})\b|[^+])+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,13 @@ class Pattern:
 
     def __str__(self) -> str:
         """The text that `parse_pattern` reads back."""
-        return self.name if self.name in PATTERNS else "+".join(paradigm_order(self.cells))
+        return self.name if self.name in PATTERNS else join_cells(paradigm_order(self.cells))
+
+
+def join_cells(tags: Iterable[str]) -> str:
+    """Cells as a pattern names them. Spaces tell the plus signs between cells from any within one."""
+    tags = list(tags)
+    return (" + " if any("+" in tag for tag in tags) else "+").join(tags)
 
 
 def _pattern(name: str, glosses: str) -> Pattern:
@@ -43,7 +53,8 @@ def parse_pattern(text: str) -> Pattern:
     """`L`, `U`, `N`, or a user's own cells joined by `+`, whose verbs are labelled `P` and `NP`."""
     if (name := text.strip().upper()) in PATTERNS:
         return PATTERNS[name]
-    cells = frozenset(parse_cell(tag) for tag in text.split("+") if tag.strip())
+    tags = text.split(" + ") if " + " in text else _ONE_CELL.findall(text)
+    cells = frozenset(parse_cell(tag) for tag in tags if tag.strip())
     if len(cells) < 2:
         raise InputError(f"the pattern {text!r} is not L, U, N or cells joined by +, such as 1SG.IND+3PL.IND")
     return next((known for known in PATTERNS.values() if known.cells == cells), Pattern("P", cells))

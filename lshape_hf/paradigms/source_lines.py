@@ -8,9 +8,10 @@ from pathlib import Path
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import parse_cell
+from lshape_hf.paradigms.form_columns import unspaced_form
 from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.items import Item, Source
-from lshape_hf.paradigms.tables import read_lines
+from lshape_hf.paradigms.records import read_lines
 
 _TAGGED = re.compile(r"([^<>]*)<([^<>]*)>\s*")
 _LAYOUT = "expected a line such as 'p o n e <TAG> # p o n ɡ o <TAG> # <TAG>'"
@@ -22,7 +23,7 @@ def target_file(path: Path) -> Path:
 
 @lru_cache(maxsize=1 << 16)
 def _form(tokens: str) -> str:
-    return clean_form("".join(tokens.split()))
+    return clean_form(unspaced_form(tokens))
 
 
 @lru_cache(maxsize=1 << 16)

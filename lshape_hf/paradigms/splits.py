@@ -1,5 +1,6 @@
 """Which verbs go to train, dev and test: drawn from a lexicon, or listed in a file."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
@@ -137,10 +138,14 @@ def read_splits(path: Path, lexicon: Lexicon) -> dict[tuple[str, str], Split]:
     splits: dict[tuple[str, str], dict[str, dict[str, None]]] = {}
     for where, values in read_table(path, ["condition", "run", "split", "lemma"]):
         with located(where):
+            if not values["condition"]:
+                raise InputError("the condition is empty; fill it in on every row")
+            if not (run := re.fullmatch(r"0*(\d+)(\.0+)?", values["run"])):
+                raise InputError(f"the run is {values['run']!r}; give the number of the lemma split on every row")
             if (part := _PART_NAMES.get(values["split"].lower())) is None:
                 raise unknown_name("split", values["split"], Parts._fields)
             if (lemma := clean_form(values["lemma"])) not in lexicon.paradigms:
                 raise InputError(f"the lemma {lemma!r} is not in the lexicon {lexicon.name}")
-        name = values["condition"].upper(), values["run"]
+        name = values["condition"].upper(), run[1]
         splits.setdefault(name, {part: {} for part in Parts._fields})[part][lemma] = None
     return {name: {part: list(lemmas) for part, lemmas in split.items()} for name, split in splits.items()}

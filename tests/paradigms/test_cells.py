@@ -7,9 +7,9 @@ from lshape_hf.paradigms.cells import (
     PRESENT_CELLS,
     features_of,
     gloss,
-    looks_like_tag,
     parse_cell,
     resolve_cell,
+    tag_likeness,
 )
 
 
@@ -45,7 +45,7 @@ def test_a_partial_tag_must_fit_one_cell():
 
 
 def test_words_and_numbers_are_no_tags():
-    assert [*filter(looks_like_tag, ["N;PL", "1sg.ind", "NOM.SG", "notes", "0.5"])] == [
+    assert [*filter(tag_likeness, ["N;PL", "1sg.ind", "NOM.SG", "notes", "0.5"])] == [
         "N;PL",
         "1sg.ind",
         "NOM.SG",

@@ -101,7 +101,10 @@ def test_lemmas_may_recur_in_lemma_to_form_data_but_shuffled_targets_are_refused
         for cell, (form,) in spanish.paradigms[lemma].items()
     ]
     path = str(write("triples", "".join("\t".join(row) + "\n" for row in rows)))
-    assert len(training_parts(DataSpec(train=path, test=path)).test) == len(rows)
+    test = str(write("test", "".join(f"{lemma}\t{lemma}\tV;NFIN\n" for lemma, _, _ in rows[::12])))
+    assert len(training_parts(DataSpec(train=path, test=test)).test) == len(rows) // 12
+    with pytest.raises(InputError, match="leak"):
+        training_parts(DataSpec(train=path, test=path))
     forms = Random(0).sample([form for _, form, _ in rows], len(rows))
     write("triples", "".join(f"{row[0]}\t{form}\t{row[2]}\n" for row, form in zip(rows, forms, strict=True)))
     with pytest.raises(InputError, match="misaligned"):

@@ -77,7 +77,7 @@ def test_files_as_people_save_them(tmp_path_factory, layout, delimiter, habits):
     assert [item[:3] for item in items] == expected
 
 
-forms = st.text("aé한 /\\\"',;=+-@<1", min_size=1, max_size=5).map(clean_form).filter(bool)
+forms = st.text("aé한 /\\\"',;=+-@<1", min_size=1, max_size=5).map(lambda start: clean_form(f"{start}stem"))
 items = st.builds(
     Item,
     sources=st.lists(st.builds(Source, forms, st.just(FIRST)), min_size=1, max_size=2).map(tuple),
@@ -152,7 +152,7 @@ ROW = "a\tN;SG\tN;PL\tb\n"
         ("a.tsv", HEADER + "a\tN(SG\tN;PL\tb\n", "a.tsv:2: the tag 'N(SG' has unbalanced"),
         ("a.tsv", HEADER + "\tN;SG\tN;PL\tb\n", "a.tsv:2: the source with the tag 'N;SG' is empty"),
         ("a.tsv", HEADER + "a\tN;SG\tN;PL\t\n", "a.tsv:2: the target is empty"),
-        ("a.tsv", HEADER + 'a\tN;SG\tN;PL\t"b\n' + ROW, "a.tsv:2: a quotation mark is out of place"),
+        ("a.csv", 'target,prediction\na,"b\n', "a.csv:2: a quotation mark is out of place"),
         ("a.tsv", HEADER + "a" * 200 + ROW, "a.tsv:2: the form"),
         ("a.tsv", HEADER + "a" * 200_000, "a.tsv:2: the line is longer than the limit"),
         ("a.tsv", (HEADER + "é" + ROW).encode("cp1252"), "a.tsv:2: is not UTF-8 text; save it as UTF-8"),
@@ -188,7 +188,7 @@ def test_published_files_are_read_line_by_line(shared):
     for name, count in [
         ("sigmorphon2023/spa.dev", 1000),
         ("conll2017/navajo-dev", 1000),
-        ("paradigms/eng-head", 2999),
+        ("paradigms/eng-head", 2974),
     ]:
         assert len(read_items(shared / "unimorph" / name, needs=("sources", "target"))) == count
     lines, table = (read_items(shared / "spanish/nonce" / name) for name in ("nevins_test.src", "items.tsv"))

@@ -1,85 +1,136 @@
-"""Lexicon files: a row a verb and a column a cell, or UniMorph triples."""
+"""Lexicon files: a row a verb and a column a cell, or triples."""
 
 import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from lshape_hf.errors import InputError
-from lshape_hf.paradigms.cells import looks_like_tag, parse_cell
-from lshape_hf.paradigms.forms import clean_form, forms_of_entry
+from lshape_hf.paradigms.cells import features_of, parse_cell, tag_likeness
+from lshape_hf.paradigms.entries import missing_marks, read_entry
+from lshape_hf.paradigms.form_columns import read_forms
+from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.items import Paradigm
 from lshape_hf.paradigms.lexicons import BUILT_IN
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern
-from lshape_hf.paradigms.tables import Sheet, Table, located
-from lshape_hf.paradigms.triples import as_triples
+from lshape_hf.paradigms.tables import Sheet, Table, Tally, located
+from lshape_hf.paradigms.triples import LEMMA_NAMES, as_triples
 
 logger = logging.getLogger(__name__)
+_NOTES = re.compile(
+    r"(gloss|note|comment|translation|meaning|source|class|pos|id|aux|def|stem|root|column)(e?s)?[\d._]*"
+)
+_NUMBER = re.compile(r"[-+]?[\d.,]+%?")
+_ABSENT = missing_marks(())
 
 
-def _parts(cell: str) -> list[str]:
-    return re.split("[.;]", cell)
+class _Entry(NamedTuple):
+    """What one row says of a verb."""
+
+    where: str
+    lemma: str
+    shape: str
+    paradigm: Paradigm
+
+
+def _may_hold_forms(table: Table, key: str) -> bool:
+    values = [value for value in table.sample(key) if value not in _ABSENT]
+    return not (_NOTES.fullmatch(key) or (values and all(map(_NUMBER.fullmatch, values))))
 
 
 def _cell_columns(table: Table) -> dict[str, str]:
-    """Column → cell. Beside columns named by tags, any others are notes."""
-    others = [name for name in table.names if name not in ("lemma", "shape")]
-    cells: dict[str, str] = {}
+    """Column → cell. Beside columns named by bundles of features, those with no known name are notes."""
+    others = {key: name for key, name in table.names.items() if key not in (*LEMMA_NAMES, "shape")}
     with located(table.where):
-        tags = {name: parse_cell(table.names[name]) for name in others if looks_like_tag(table.names[name])}
-        # Cells share their features, which tells NOM.SG from a note such as log.freq.
-        counts = Counter(feature for cell in tags.values() for feature in _parts(cell))
-        linked = [name for name, cell in tags.items() if ";" in cell or any(counts[f] > 1 for f in _parts(cell))]
-        for name in linked or list(tags) or others:
-            if (cell := parse_cell(table.names[name])) in cells.values():
-                raise InputError(f"two columns name the cell {cell}")
-            cells[name] = cell
+        cells = {key: parse_cell(name) for key, name in others.items() if _may_hold_forms(table, key)}
+        counts = Counter(feature for cell in cells.values() for feature in features_of(cell))
+        # Cells share their features, which tells one with unknown names from a note such as log.freq.
+        tags = {
+            key: cell
+            for key, cell in cells.items()
+            if tag_likeness(others[key]) >= 0.5 or any(counts[feature] > 1 for feature in features_of(cell))
+        }
+        if any(";" in cell for cell in tags.values()):
+            cells = tags
         if not cells:
             raise InputError("the header names no cell, such as 1SG.IND")
-    if notes := [table.names[name] for name in others if name not in cells]:
+        if twice := [cell for cell, count in Counter(cells.values()).items() if count > 1]:
+            raise InputError(f"two columns name the cell {twice[0]}")
+    if notes := [name for key, name in others.items() if key not in cells]:
         logger.info(f"{table.where}: not read, since they name no cell: {', '.join(notes)}")
     return cells
 
 
-def _entries(path: Path) -> Iterator[tuple[str, dict[str, str], dict[str, str]]]:
-    """Each row's place, its values by column, and the text that it gives for each cell."""
+def _entry(where: str, values: dict[str, str], lemma: str, texts: dict[str, str], missing: frozenset[str]) -> _Entry:
+    try:
+        if not (lemma := clean_form(lemma)):
+            raise InputError("the lemma is empty")
+        paradigm = {
+            parse_cell(tag): forms for tag, text in texts.items() if (forms := read_entry(text, lemma, missing))
+        }
+    except InputError as error:
+        raise InputError(str(error), where) from error
+    return _Entry(where, lemma, values.get("shape", ""), paradigm)
+
+
+def _entries(path: Path) -> Iterator[_Entry]:
     sheet = Sheet(path)
     if triples := as_triples(sheet):
-        for where, values in triples:
-            yield where, values, {values["tags"]: values.get("form", "")}
+        for where, values in read_forms(triples, ["form"], path):
+            yield _entry(where, values, values["lemma"], {values["tags"]: values.get("form", "")}, triples.missing)
         return
-    table = sheet.table(["lemma"])
-    table.require(["lemma"])
+    table = sheet.table(LEMMA_NAMES)
+    lemma = next(filter(table.names.__contains__, LEMMA_NAMES), "lemma")
+    table.require([lemma])
     cells = _cell_columns(table)
-    for where, values in table:
-        yield where, values, {cell: values[name] for name, cell in cells.items()}
+    missing = missing_marks(text for key in cells for text in table.sample(key))
+    for where, values in read_forms(table, [*cells], path):
+        yield _entry(where, values, values[lemma], {cell: values[key] for key, cell in cells.items()}, missing)
+
+
+def _is_another_verb(row: Paradigm, earlier: Paradigm) -> bool:
+    """A whole paradigm that contradicts the earlier one is a homonym's; a few cells are further valid forms."""
+    is_whole = len(row) > max(1, len(earlier) // 2)
+    return is_whole and any(cell in earlier and set(forms).isdisjoint(earlier[cell]) for cell, forms in row.items())
 
 
 def read_lexicon(path: Path, pattern: Pattern) -> Lexicon:
-    """Repeated entries add valid forms. The column `shape` speaks of L, so other patterns ignore it."""
+    """The column `shape` speaks of L, so other patterns ignore it."""
     if not path.exists():
         raise InputError(f"is neither a file nor a built-in lexicon ({', '.join(BUILT_IN)})", path)
     paradigms: dict[str, Paradigm] = {}
     labels: dict[str, str] = {}
-    for where, values, texts in _entries(path):
-        with located(where):
-            if not (lemma := clean_form(values["lemma"])):
-                raise InputError("the lemma is empty")
-            paradigm = paradigms.setdefault(lemma, {})
-            for tag, text in texts.items():
-                if forms := forms_of_entry(text, lemma):
-                    cell = parse_cell(tag)
-                    paradigm[cell] = tuple(dict.fromkeys(paradigm.get(cell, ()) + forms))
-            if pattern == L_PATTERN and (label := values.get("shape", "").upper()):
-                if label not in ("L", "NL"):
-                    raise InputError(f"the shape {values['shape']!r} is not L or NL")
-                if labels.setdefault(lemma, label) != label:
-                    raise InputError(f"{lemma!r} is labelled both L and NL")
+    homonyms: Counter[str] = Counter()
+    seen: dict[object, str] = {}
+    tally = Tally()
+    for where, lemma, shape, row in _entries(path):
+        if _is_another_verb(row, paradigms.get(lemma, {})):
+            if (key := (lemma, *row.items())) not in seen:
+                homonyms[lemma] += 1
+                seen[key] = f"{lemma} ({homonyms[lemma] + 1})"
+                tally.add("homonyms, kept apart as 'lemma (2)' (write one verb's valid forms as a/b)", where)
+            lemma = seen[key]
+        paradigm = paradigms.setdefault(lemma, {})
+        for cell, forms in row.items():
+            earlier = paradigm.get(cell, ())
+            paradigm[cell] = tuple(dict.fromkeys(earlier + forms)) if earlier else forms
+            if earlier:
+                is_new = paradigm[cell] != earlier
+                tally.add("entries that add a valid form" if is_new else "repeated entries, which count once", where)
+        if pattern == L_PATTERN and shape not in _ABSENT:
+            if (label := shape.upper()) not in ("L", "NL"):
+                raise InputError(f"the shape {shape!r} is not L or NL", where)
+            if labels.setdefault(lemma, label) != label:
+                raise InputError(f"{lemma!r} is labelled both L and NL", where)
     if not any(paradigms.values()):
         raise InputError("has no forms", path)
+    tally.say()
     lexicon = Lexicon(str(path), paradigms, pattern, labels)
     if lexicon.missing_cells:
         logger.info(f"{path}: missing cells, which yield no item: {lexicon.missing_cells:,}")
+    if lexicon.lacking:
+        logger.warning(f"{path}: {lexicon.lacking}")
     return lexicon

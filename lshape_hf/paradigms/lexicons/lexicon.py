@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from lshape_hf.errors import InputError
-from lshape_hf.paradigms.cells import gloss, paradigm_order
+from lshape_hf.paradigms.cells import features_of, gloss, paradigm_order, unknown_features
 from lshape_hf.paradigms.items import Paradigm
 from lshape_hf.paradigms.patterns import PATTERNS, Pattern
 from lshape_hf.paradigms.stems import endings_for
@@ -28,14 +28,33 @@ class Lexicon:
         self.cells = paradigm_order(set().union(*paradigms.values()))
         if len(self.cells) > MAX_CELLS:
             raise InputError(f"has {len(self.cells):,} cells; the limit is {MAX_CELLS:,}", name)
-        if pattern.name not in PATTERNS and (lacking := pattern.cells.difference(self.cells)):
-            raise InputError(f"has no cell {gloss(min(lacking))}, which the pattern names", name)
+        if pattern.name not in PATTERNS and self.lacking:
+            raise InputError(self.lacking, name)
+        self._is_labelled = len(labels or {}) == len(paradigms)
         self.missing_cells = len(self.cells) * len(paradigms) - sum(map(len, paradigms.values()))
         self.endings = endings_for(self.paradigms.values())
         self.shapes = {
             lemma: (labels or {}).get(lemma) or pattern.label(pattern.is_followed_by(self.stems(lemma)))
             for lemma in self.paradigms
         }
+
+    @property
+    def lacking(self) -> str:
+        """Says which cells of the pattern the lexicon lacks, if any."""
+        if not (absent := paradigm_order(self.pattern.cells.difference(self.cells))):
+            return ""
+        more = f" (nor {len(absent) - 1} more of its cells)" if len(absent) > 1 else ""
+        cause = f"has no cell {gloss(absent[0])}, which the pattern {self.pattern.name} names{more}"
+        if unknown := unknown_features(self.cells):
+            return f"{cause}; these names in its tags are unknown: {', '.join(unknown[:8])}"
+        return f"{cause}; its cells include {', '.join(map(gloss, self.cells[:4]))}"
+
+    def require_pattern(self) -> None:
+        """Refuse where the pattern's cells may be there under other names, which would make every shape wrong."""
+        has_persons = any("1" in features_of(cell) for cell in self.cells)
+        is_unmatched = has_persons and len(self.pattern.cells.intersection(self.cells)) < 2
+        if self.lacking and not self._is_labelled and (is_unmatched or unknown_features(self.cells)):
+            raise InputError(f"{self.lacking}; rename the cells, or give your own as --pattern", self.name)
 
     def stems(self, lemma: str) -> dict[str, str]:
         stems = self.endings.stems(self.paradigms[lemma])
