@@ -27,6 +27,7 @@ from lshape_hf.paradigms.inflector import Exposure, Hypothesis, Inflector
 from lshape_hf.paradigms.items import Item
 
 SPARE_IDS = 1024
+_LEAST_MAX_LENGTH = 32
 # Source tokens × width in one batch: what stays near a CPU's cache, and what fills a GPU.
 _CPU_BATCH_VALUES, _GPU_BATCH_VALUES = 1 << 20, 1 << 26
 
@@ -92,7 +93,7 @@ class TransformerInflector(Inflector):
         config = LShapeConfig(num_tags=len(tags), num_segments=len(exposure.symbols), num_spare_ids=spare, **options)
         model = LShapeForConditionalGeneration(config)
         model.generation_config = GenerationConfig(
-            max_length=max(32, 2 * longest_form),
+            max_length=max(_LEAST_MAX_LENGTH, 2 * longest_form),
             num_beams=5,
             length_penalty=0.0,
             **{name: getattr(config, name) for name in ("pad_token_id", "decoder_start_token_id", "eos_token_id")},
@@ -182,5 +183,7 @@ class TransformerInflector(Inflector):
             raise InputError("the weights, configuration and tokenizer are not of one model", folder)
         # After stock calls the tokenizer may have new segments, and the model ids that stand for none.
         model.resize_token_embeddings(tokenizer.vocab_size)
+        generation = model.generation_config  # A trainer may have put its own in its place.
+        generation.max_length = generation.max_length or 1 + (generation.max_new_tokens or _LEAST_MAX_LENGTH)
         exposure = replace(exposure, symbols=[*exposure.symbols, *symbols[len(exposure.symbols) :]])
         return cls(model.to("cuda" if torch.cuda.is_available() else "cpu"), tokenizer, exposure)

@@ -8,6 +8,7 @@ from transformers import (
     AutoModelForSeq2SeqLM,
     AutoTokenizer,
     DataCollatorForSeq2Seq,
+    GenerationConfig,
     Seq2SeqTrainer,
     Seq2SeqTrainingArguments,
 )
@@ -52,6 +53,12 @@ def test_what_the_stock_trainer_saves_opens_both_ways(variant, lshape, tmp_path)
     assert lshape_hf.load(tmp_path / "final").inflect(FORMS, to="2SG.SBJV") == answer.replace(" ", "")
     outcome = lshape("predict", tmp_path / "checkpoint-1", READY / variant / "examples.tsv")
     assert outcome.status == 0, outcome.err
+
+
+def test_a_model_saved_with_the_users_generation_settings_opens(tmp_path):
+    settings = GenerationConfig(max_new_tokens=20, decoder_start_token_id=1)
+    trainer(*opened(READY / "copy"), tmp_path, generation_config=settings).save_model(tmp_path)
+    assert lshape_hf.load(tmp_path).inflect(FORMS, to="2SG.SBJV") == "pˈonɡas"
 
 
 @pytest.mark.parametrize("variant", ["copy", "vanilla"])
