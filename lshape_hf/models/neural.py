@@ -15,16 +15,16 @@ from transformers.utils import logging
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_json
-from lshape_hf.models.lines import Coder, padded, segment_token, tag_of, unspaced
+from lshape_hf.models.lines import Coder, padded, reading_options
 from lshape_hf.models.search import search
 from lshape_hf.models.transformer import LShapeConfig, LShapeForConditionalGeneration, LShapeTokenizer
 from lshape_hf.models.transformer.layers_lshape import BLOCKED
 from lshape_hf.models.transformer.tokenization_lshape import tag_tokens
 from lshape_hf.paradigms.cells import features_of
 from lshape_hf.paradigms.features import geometric_table, onehot_table
-from lshape_hf.paradigms.forms import segments
 from lshape_hf.paradigms.inflector import Exposure, Hypothesis, Inflector
 from lshape_hf.paradigms.items import Item
+from lshape_hf.paradigms.lines import segment_token, tag_of, unspaced
 
 SPARE_IDS = 1024
 _LEAST_MAX_LENGTH = 32
@@ -98,7 +98,9 @@ class TransformerInflector(Inflector):
             length_penalty=0.0,
             **{name: getattr(config, name) for name in ("pad_token_id", "decoder_start_token_id", "eos_token_id")},
         )
-        tokenizer = LShapeTokenizer(tags, [*map(segment_token, exposure.symbols)], separated, spare)
+        tokenizer = LShapeTokenizer(
+            tags, [*map(segment_token, exposure.symbols)], separated, spare, **reading_options(exposure)
+        )
         return cls(model, tokenizer, exposure)
 
     def cell_obstacle(self, cell: str) -> str | None:
@@ -109,7 +111,7 @@ class TransformerInflector(Inflector):
         return f"the model never saw the feature {unseen[0]} of the tag {cell}" if unseen else None
 
     def form_obstacle(self, form: str) -> str | None:
-        length, limit = len(segments(form)), self.model.generation_config.max_length - 2
+        length, limit = len(self.exposure.segments(form)), self.model.generation_config.max_length - 2
         if length > limit:
             return f"{form!r} has {length} segments, and this model writes at most {limit}"
         return super().form_obstacle(form)

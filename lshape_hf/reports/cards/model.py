@@ -9,6 +9,7 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from lshape_hf.paradigms.cells import gloss
 from lshape_hf.paradigms.configurations import configuration_name
 from lshape_hf.paradigms.inflector import Exposure, Inflector
+from lshape_hf.paradigms.lines import line_of, spaced
 from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.reports.cards.examples import example_items
 from lshape_hf.reports.cards.figures import HEAT_MAP, WUG_PROFILE
@@ -16,7 +17,6 @@ from lshape_hf.reports.cards.markdown import render_card
 from lshape_hf.reports.cards.provenance import METADATA_KEY, WITHHELD, provenance
 from lshape_hf.scoring.tally import group_names
 from lshape_hf.scoring.wug import follows_order
-lazy from lshape_hf.models.lines import line_of, spaced
 
 _TAGS = ["lshape-hf", "morphology", "inflection"]
 _LANGUAGES = {"spanish": "es", "italian": "it", "portuguese": "pt", "english": "en", "korean": "ko"}
@@ -47,7 +47,8 @@ def _example(inflector: Inflector) -> dict[str, Any] | None:
     answer = inflector.inflect(forms, to)
     example = {"forms": forms, "to": to, "answer": answer, "line": None}
     if inflector.kind == "transformer":
-        example |= {"line": line_of(item), "decoded": spaced(answer)}
+        split = inflector.exposure.segments
+        example |= {"line": line_of(item, split), "decoded": spaced(answer, split)}
     return example
 
 
