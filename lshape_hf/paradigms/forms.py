@@ -67,12 +67,5 @@ def split_forms(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(clean_form, parts))))
 
 
-def forms_of_entry(text: str, lemma: str) -> tuple[str, ...]:
-    """As `split_forms`, but a dash is a missing form, and a lemma with a slash (km/h) has it in its forms too."""
-    if text in ("-", "--", "–", "—"):
-        return ()
-    return (clean_form(text),) if text and "/" in lemma else split_forms(text)
-
-
 def join_forms(forms: Iterable[str]) -> str:
     return "/".join(form.replace("\\", "\\\\").replace("/", "\\/") for form in forms)

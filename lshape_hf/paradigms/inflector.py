@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned, write_json
-from lshape_hf.paradigms.cells import LEMMA, paradigm_order, resolve_cell
+from lshape_hf.paradigms.cells import LEMMA, paradigm_order, resolve_cell, respell_cell
 from lshape_hf.paradigms.form_columns import is_spaced, unspaced_form
 from lshape_hf.paradigms.forms import STRESS, clean_form, describe_symbol
 from lshape_hf.paradigms.items import Item, Source
@@ -132,20 +132,23 @@ class Inflector(ABC):
         return [clean_form(unspaced_form(text) if spaced else text) for text in texts]
 
     def in_own_notation(self, items: Sequence[Item], announce: bool = True) -> list[Item]:
-        """The items with their forms written as the training forms were, and not in a built-in lexicon's spelling."""
+        """The items with forms and cells written as in training. A built-in lexicon's spelling is transcribed."""
         forms = {form for item in items for form in (*(source.form for source in item.sources), *item.targets)}
         respell = self.exposure.respeller(forms)
         lexicon = self.exposure.lexicon
         is_ipa = lexicon == "spanish" and are_unstressed_ipa(forms)
         read = {form: respell(read_typed_form(add_stress(form) if is_ipa else form, lexicon)) for form in forms}
-        if not (changed := [form for form in forms if read[form] != form]):
-            return list(items)
-        if announce:
+        if (changed := [form for form in forms if read[form] != form]) and announce:
             first = min(changed)
             self._notice(f"forms read in the model's notation, such as {read[first]} for {first}: {len(changed):,}")
+        tags = {source.cell for item in items for source in item.sources} | {item.target_cell for item in items}
+        cells = {tag: tag and respell_cell(tag, self.exposure.cells) for tag in tags}
+        if not changed and all(tag == cell for tag, cell in cells.items()):
+            return list(items)
         return [
             item._replace(
-                sources=tuple(Source(read[form], cell) for form, cell in item.sources),
+                sources=tuple(Source(read[form], cells[cell]) for form, cell in item.sources),
+                target_cell=cells[item.target_cell],
                 targets=tuple(read[form] for form in item.targets),
             )
             for item in items

@@ -13,6 +13,7 @@ from lshape_hf.models.modular.inflector import ModularInflector
 from lshape_hf.models.neural import TransformerInflector
 from lshape_hf.models.pipeline import TASK
 from lshape_hf.models.transformer import LShapeTokenizer
+from lshape_hf.paradigms.cells import parse_cell
 from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.runs.prediction import with_predictions
@@ -112,3 +113,9 @@ def test_targets_that_cannot_be_written_are_counted(lshape, tmp_path):
     AnalogyInflector.fit(training, Exposure.of(training)).save(tmp_path)
     (tmp_path / "items.tsv").write_text("pat\tpatøk\tN;PL\nøt\tøtek\tN;PL\n", encoding="utf-8")
     assert "cannot write: 1 of 2" in lshape("predict", tmp_path, tmp_path / "items.tsv").err
+
+
+def test_a_model_reads_cells_in_the_spelling_that_it_stored():
+    training = [noun(stem, cell="NOM.PL") for stem in stems(20)]
+    model = AnalogyInflector.fit(training, Exposure.of(training))
+    assert with_predictions(model, [noun("pat", cell=parse_cell("NOM.PL"))])[0].prediction == "patek"
