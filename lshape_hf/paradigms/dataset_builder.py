@@ -7,7 +7,7 @@ from pathlib import Path
 import datasets
 
 from lshape_hf.paradigms.data import DataSpec, parts_digest, training_parts
-from lshape_hf.paradigms.export import SPLIT_NAMES
+from lshape_hf.paradigms.export import SPLIT_NAMES, with_lines
 from lshape_hf.paradigms.item_files import item_columns, item_values
 from lshape_hf.paradigms.items import Parts
 
@@ -35,7 +35,8 @@ class ReinflectionBuilder(datasets.GeneratorBasedBuilder):
 
 
 def build_dataset(spec: DataSpec, cache_dir: str | Path | None = None) -> datasets.DatasetDict:
-    """The splits `train`, `validation` and `test`, with the columns of an item table."""
-    builder = ReinflectionBuilder(training_parts(spec), str(cache_dir) if cache_dir else None)
+    """The splits `train`, `validation` and `test`, with the columns of an item table and the tokenizer's lines."""
+    parts = Parts(*([*map(with_lines, items)] for items in training_parts(spec)))
+    builder = ReinflectionBuilder(parts, str(cache_dir) if cache_dir else None)
     builder.download_and_prepare()
     return builder.as_dataset()

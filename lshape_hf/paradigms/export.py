@@ -17,10 +17,12 @@ from rich.progress import track
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned, refuse_existing, write_json
 from lshape_hf.paradigms.conditions import CONDITIONS, RUNS, parse_run
+from lshape_hf.paradigms.configurations import configuration_name
 from lshape_hf.paradigms.data import DataSpec, checked_parts, lexicon_parts, parts_digest
 from lshape_hf.paradigms.item_files import item_columns
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.lexicons import load_lexicon
+from lshape_hf.paradigms.lines import line_of, spaced
 from lshape_hf.publishing import is_occupied, published
 from lshape_hf.version import __version__
 
@@ -33,7 +35,8 @@ _CARD = """\
 
 From two forms of a verb with their tags (`source1`, `tag1`, `source2`, `tag2`) and a third tag
 (`target_tag`), produce the third form (`target`; several valid forms are joined by `/`). `shape` says
-whether the verb follows the pattern under study. The design is that of Kakolu Ramarao, Tang and
+whether the verb follows the pattern under study. `input_line` and `target_line` are the item and its first
+valid form as the models' tokenizer takes them. The design is that of Kakolu Ramarao, Tang and
 Baer-Henney, *Character-aware Transformers Learn an Irregular Morphological Pattern Yet None Generalize
 Like Humans* (CMCL 2026).
 
@@ -56,9 +59,14 @@ Tolbert, Sekou Diao and Pierre Sarrazin; GPL-2.0-or-later). Those are machine-le
 remain."""
 
 
+def with_lines(item: Item) -> Item:
+    """With further columns, which the tokenizer takes as `text` and as `text_target`."""
+    return item._replace(extra={**item.extra, "input_line": line_of(item), "target_line": spaced(item.targets[0])})
+
+
 def _write_parquet(path: Path, items: list[Item]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    pyarrow.parquet.write_table(pyarrow.table(item_columns(items)), path)
+    pyarrow.parquet.write_table(pyarrow.table(item_columns(map(with_lines, items))), path)
 
 
 def _card(spec: DataSpec, configs: list[dict[str, Any]], sizes: dict[str, list[int]]) -> DatasetCard:
@@ -105,7 +113,7 @@ def export(spec: DataSpec, out: Path, overwrite: bool = False) -> dict[str, str]
         for run, condition in track(runs, "Exporting", console=console, disable=not console.is_terminal):
             one = spec.model_copy(update={"condition": condition, "run": run})
             parts = checked_parts(lexicon_parts(one, lexicon), one)
-            name = condition if run == RUNS[0] else f"{condition}_{run}"
+            name = configuration_name(condition, run)
             files = []
             for split, items in zip(SPLIT_NAMES, parts, strict=True):
                 path = _table_path(condition, run, split)
@@ -115,7 +123,9 @@ def export(spec: DataSpec, out: Path, overwrite: bool = False) -> dict[str, str]
                         _write_parquet(draft / path, items)
             digests[name], sizes[name] = parts_digest(parts), [*map(len, parts)]
             # Without the digest here, `datasets` serves cached rows for a rewritten folder.
-            configs.append({"config_name": name, "description": f"digest {digests[name]}", "data_files": files})
+            configs.append(
+                {"config_name": name, "description": f"digest {digests[name]}, with lines", "data_files": files}
+            )
         configs[0]["default"] = True
         _card(spec, configs, sizes).save(draft / "README.md")
         write_json(draft / MANIFEST, {"format": EXPORT_FORMAT, "digests": digests})

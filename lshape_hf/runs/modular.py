@@ -16,10 +16,11 @@ from lshape_hf.paradigms.items import Item, Parts
 from lshape_hf.paradigms.pairs.tasks import task_parts
 from lshape_hf.paradigms.phones import Inventory
 from lshape_hf.runs import folder as run_folder
+from lshape_hf.runs.basis import data_basis
 from lshape_hf.runs.modular_recipe import ModularRecipe, resolve_modular_recipe
 from lshape_hf.runs.modular_trainer import affix_candidates, fit_modular
 from lshape_hf.runs.prediction import with_predictions
-from lshape_hf.runs.training import score_test_items
+from lshape_hf.runs.training import score_test_items, without_dev
 from lshape_hf.scoring.accuracy import accuracy
 
 logger = logging.getLogger(__name__)
@@ -43,8 +44,7 @@ class ModularRun:
         """Nothing is chosen on dev items, so none of the user's pairs is held out."""
         if self.files is None:
             return task_parts(self.task, self.size, self.seed)._replace(dev=[])
-        train, dev, test = load_parts(self.files)
-        return checked_parts(Parts(train + dev, [], test), self.files)
+        return checked_parts(without_dev(load_parts(self.files), self.files), self.files)
 
 
 def _require_one_base(items: list[Item]) -> None:
@@ -76,7 +76,10 @@ def train_modular(run: ModularRun, out: Path, overwrite: bool = False) -> dict[s
     record = run_folder.new_record(ModularInflector.kind, run.preset, run.seed, recipe, data, parts_digest(parts))
 
     def fit(checkpoints: Path) -> tuple[ModularInflector, dict[str, Any]]:
-        return fit_modular(parts.train, affix_candidates(parts.train, recipe), recipe, run.seed, checkpoints)
+        inflector, facts = fit_modular(
+            parts.train, affix_candidates(parts.train, recipe), recipe, run.seed, checkpoints
+        )
+        return inflector, facts | (data_basis(run.files, parts) if run.files else {})
 
     def test(inflector: ModularInflector, draft: Path) -> dict[str, Any]:
         return (

@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 _RATES = {"phonology.strength": 2.0, "phonology.target": 0.3}
 # Where few words decide between contexts, the word edge and the major classes should win.
 _BROAD_FEATURES, _BROAD_PRICE, _STRENGTH_PRICE = ("edge", "syl", "son", "cons"), 0.15, 0.05
+_DIVERGED_WEIGHT = 1e6
 _FEW_PAIRS, _PROBES, _REPLACED = 200, 200, 0.15
 _NEGLIGIBLE = 0.001
 """As a share of the training pairs."""
@@ -170,7 +171,7 @@ def fit_modular(
         # A first attempt may have failed by giving up a rare change for simplicity's sake.
         eased = recipe.model_copy(update={"sparsity": recipe.sparsity / 2}) if number else recipe
         steps = ModularTrainer(inflector, items, eased, own_seed, folder).train().global_step
-        if not all(parameter.isfinite().all() for parameter in inflector.model.parameters()):
+        if not all(parameter.abs().max() < _DIVERGED_WEIGHT for parameter in inflector.model.parameters()):
             raise DivergedError(steps)
         inflector.model.eval()
         accuracy, cell = _accuracies(inflector, items)

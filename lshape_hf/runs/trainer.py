@@ -29,6 +29,7 @@ from lshape_hf.paradigms.forms import segments
 from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Parts
 from lshape_hf.publishing import writing
+from lshape_hf.runs.basis import drawn_shapes
 from lshape_hf.runs.batches import Batches, pieces
 from lshape_hf.runs.folder import checkpoints_in
 from lshape_hf.runs.graphs import GraphedLoss, SummedLoss
@@ -230,6 +231,7 @@ class InflectionTrainer(Seq2SeqTrainer):
             "dev_accuracy": curve[self.state.best_global_step],
             "dev_curve": curve,
             "parameters": self.model.num_parameters(),
+            "drawn_shapes": drawn_shapes(self.train_dataset.items, self.train_dataset.weights),
             "processes": self.args.world_size,
             "precision": "bf16" if self.bf16 else "fp32",
         }

@@ -6,18 +6,18 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from lshape_hf.errors import InputError
 from lshape_hf.models.loading import inflector_class
-from lshape_hf.paradigms.data import DataSpec, parts_digest, training_parts
+from lshape_hf.paradigms.data import DataSpec, holds_out_dev, parts_digest, training_parts
 from lshape_hf.paradigms.inflector import Exposure, Inflector
 from lshape_hf.paradigms.item_files import write_items
 from lshape_hf.paradigms.items import Item, Parts
 from lshape_hf.paradigms.stems import is_from_lemma
 from lshape_hf.runs import folder as run_folder
+from lshape_hf.runs.basis import data_basis
 from lshape_hf.runs.prediction import with_predictions
 from lshape_hf.runs.recipes import BASELINES, DEFAULT_VARIANT, Recipe, resolve_recipe
 from lshape_hf.scoring.summary import score_items
@@ -62,6 +62,11 @@ class Run:
         return run_folder.new_record(self.variant, preset, self.seed, self.recipe(), data, data_digest, nonce_digest)
 
 
+def without_dev(parts: Parts, spec: DataSpec) -> Parts:
+    """For a learner that chooses nothing on dev items: what was held out for it goes back into train."""
+    return Parts(parts.train + parts.dev, [], parts.test) if holds_out_dev(spec) else parts
+
+
 def fit_baseline(run: Run, parts: Parts) -> Inflector:
     baseline: Any = inflector_class(run.variant)
     return baseline.fit(parts.train, run.exposure(parts))
@@ -93,6 +98,8 @@ def train(run: Run, out: Path, overwrite: bool = False, show_progress: bool = Tr
         run = replace(run, preset="inflection" if all(map(is_from_lemma, parts.train)) else "quick")
     recipe = run.recipe()
     record = run.record(parts_digest(parts))
+    if recipe is None:  # After the digest, which is of the data whoever learns it.
+        parts = without_dev(parts, run.data)
     if run.nonce:  # A fault in the file should not wait until after training.
         nonce_verbs(run.nonce, run.exposure(parts))
     if int(os.environ.get("RANK", 0)):
@@ -100,9 +107,13 @@ def train(run: Run, out: Path, overwrite: bool = False, show_progress: bool = Tr
             _fit(run, parts, run_folder.checkpoint_place(out, record), show_progress)
         return None
 
+    def fit(checkpoints: Path) -> tuple[Inflector, dict[str, Any]]:
+        inflector, facts = _fit(run, parts, checkpoints, show_progress)
+        return inflector, facts | data_basis(run.data, parts)
+
     def test(inflector: Inflector, draft: Path) -> dict[str, Any]:
         metrics = score_test_items(inflector, parts.test, recipe.beams if recipe else 1, draft)
         save_wug(inflector, draft, run.nonce)
         return metrics
 
-    return run_folder.complete_run(out, record, overwrite, partial(_fit, run, parts, show_progress=show_progress), test)
+    return run_folder.complete_run(out, record, overwrite, fit, test)
