@@ -83,7 +83,7 @@ def test_an_overwrite_takes_only_the_earlier_runs_files(lshape):
     ("command", "option", "cause"),
     [
         (["train"], "learning_rate=1e30", "diverged"),
-        (["train"], "width=100000", r"240,102,400,000 parameters"),
+        (["train"], "width=120000", "345,784,320,000 parameters"),
         (["modular", "train"], "learning_rate=1e30", "diverged"),
     ],
 )
