@@ -62,7 +62,7 @@ def probe(
         file = Path(model, PREDICTIONS)
         if not file.is_file():
             raise InputError(f"has no {PREDICTIONS}; name a file of items after the model", model)
-    items = probing.sample_items(inflector, read_items(file), sample, seed)
+    items = probing.sample_items(inflector, inflector.in_own_notation(read_items(file)), sample, seed)
     drawn = inflector.item(given, to) if to else probing.telling_item(inflector, items)
     inflector.require_readable([drawn])
     result = probing.probe(inflector, items, verbs, seed, file)
