@@ -14,11 +14,11 @@ import torch
 from table import Row
 
 import lshape_hf
-from lshape_hf.models.lines import line_of, unspaced
+from lshape_hf.models.networks.timing import now, seconds_a_step
+from lshape_hf.models.networks.trainer import build_trainer, has_fast_bf16
+from lshape_hf.models.transformer.coder import line_of, unspaced
+from lshape_hf.models.transformer.recipe import resolve_recipe
 from lshape_hf.paradigms.data import DataSpec, training_parts
-from lshape_hf.runs.recipes import resolve_recipe
-from lshape_hf.runs.timing import now, seconds_a_step
-from lshape_hf.runs.trainer import build_trainer, has_fast_bf16
 from lshape_hf.runs.training import Run
 
 VARIANT = "feature-invariant"

@@ -14,11 +14,11 @@ import yaml
 from run import print_table
 from table import Row
 
-from lshape_hf.models.neural import TransformerInflector
+from lshape_hf.models.networks.trainer import build_trainer
+from lshape_hf.models.transformer.inflector import TransformerInflector
+from lshape_hf.models.transformer.recipe import resolve_recipe
 from lshape_hf.paradigms.data import DataSpec, training_parts
 from lshape_hf.runs.grid import Study
-from lshape_hf.runs.recipes import resolve_recipe
-from lshape_hf.runs.trainer import build_trainer
 from lshape_hf.runs.training import Run, train
 
 PAPER_STUDY = Path(__file__).parents[1] / "training" / "paper.yaml"

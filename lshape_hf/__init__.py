@@ -3,9 +3,9 @@
 from lshape_hf.version import __version__
 lazy from lshape_hf.errors import InputError
 lazy from lshape_hf.models.loading import load
-lazy from lshape_hf.models.modular import ModularConfig, ModularForInflection
-lazy from lshape_hf.models.pipeline import InflectionPipeline
-lazy from lshape_hf.models.transformer import LShapeConfig, LShapeForConditionalGeneration, LShapeTokenizer
+lazy from lshape_hf.models.modular.network import ModularConfig, ModularForInflection
+lazy from lshape_hf.models.transformer.network import LShapeConfig, LShapeForConditionalGeneration, LShapeTokenizer
+lazy from lshape_hf.models.transformer.pipeline import InflectionPipeline
 lazy from lshape_hf.scoring.metric_modules import metric_path
 
 __all__ = [

@@ -15,12 +15,12 @@ import pandas as pd
 
 from lshape_hf import load
 from lshape_hf.files import staged
+from lshape_hf.models.prediction import with_predictions
 from lshape_hf.paradigms.data import DataSpec
-from lshape_hf.paradigms.pairs import made_up
-from lshape_hf.paradigms.pairs.english import regular_form
-from lshape_hf.paradigms.pairs.tasks import SIZES, export_parts, task_parts
+from lshape_hf.paradigms.data.pairs import made_up
+from lshape_hf.paradigms.data.pairs.english import regular_form
+from lshape_hf.paradigms.data.pairs.tasks import SIZES, export_parts, task_parts
 from lshape_hf.runs.modular import ModularRun, train_modular
-from lshape_hf.runs.prediction import with_predictions
 from lshape_hf.runs.training import Run, train
 
 TABLE = Path(__file__).with_suffix(".csv")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lshape_hf.models.lines import line_of, spaced
+from lshape_hf.models.transformer.coder import line_of, spaced
 from lshape_hf.paradigms.item_files import read_items
 
 pytestmark = pytest.mark.installs

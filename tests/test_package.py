@@ -40,7 +40,7 @@ def test_the_public_names_resolve():
     assert promised <= {name for name in lshape_hf.__all__ if callable(getattr(lshape_hf, name))}
 
 
-CARRIED = sorted(ROOT.glob("lshape_hf/models/*/*_lshape.py"))
+CARRIED = sorted(ROOT.glob("lshape_hf/models/*/network/*_lshape.py"))
 
 
 @pytest.mark.parametrize("path", CARRIED, ids=lambda path: path.name)
@@ -52,7 +52,7 @@ def test_code_that_checkpoints_carry_suits_python_3_10_and_calls_nothing_private
 
 @pytest.mark.parametrize("folder", sorted(ROOT.glob("model_cards/*")), ids=lambda path: path.name)
 def test_the_ready_models_carry_the_current_code(folder):
-    current = {path.name: path.read_bytes() for path in CARRIED if path.parent.name == "transformer"}
+    current = {path.name: path.read_bytes() for path in CARRIED if "transformer" in path.parts}
     assert {path.name: path.read_bytes() for path in folder.glob("*.py")} == current
 
 

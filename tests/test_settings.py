@@ -1,8 +1,8 @@
 import pytest
 
 from lshape_hf.errors import InputError
-from lshape_hf.runs.modular_recipe import resolve_modular_recipe
-from lshape_hf.runs.recipes import resolve_recipe
+from lshape_hf.models.modular.recipe import resolve_modular_recipe
+from lshape_hf.models.transformer.recipe import resolve_recipe
 from lshape_hf.settings import read_yaml
 
 

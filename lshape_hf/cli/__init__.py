@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from lshape_hf.cli import data, modular
+from lshape_hf.cli import data
 from lshape_hf.cli.explain import explain
 from lshape_hf.cli.predict import inflect, predict
 from lshape_hf.cli.probe import probe
@@ -19,6 +19,7 @@ from lshape_hf.cli.study import study
 from lshape_hf.cli.train import train
 from lshape_hf.cli.wug import wug
 from lshape_hf.errors import InputError
+from lshape_hf.models.modular import commands as modular
 from lshape_hf.version import __version__
 
 app = typer.Typer(

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 import typer
 
 from lshape_hf.cli.options import Json, Overwrite, data_options
-lazy from lshape_hf.paradigms.audit import Audit
-lazy from lshape_hf.paradigms.audit import audit as audit_data
-lazy from lshape_hf.paradigms.description import Description
-lazy from lshape_hf.paradigms.description import describe as describe_lexicon
-lazy from lshape_hf.paradigms.export import export as export_data
+lazy from lshape_hf.paradigms.data.audit import Audit
+lazy from lshape_hf.paradigms.data.audit import audit as audit_data
+lazy from lshape_hf.paradigms.data.export import export as export_data
 lazy from lshape_hf.paradigms.lexicons import load_lexicon
+lazy from lshape_hf.paradigms.lexicons.description import Description
+lazy from lshape_hf.paradigms.lexicons.description import describe as describe_lexicon
 
 app = typer.Typer(help="Audit, describe and export data.", no_args_is_help=True)
 

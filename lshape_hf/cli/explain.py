@@ -7,7 +7,7 @@ import typer
 from lshape_hf.cli.options import Json, Model, assignments
 from lshape_hf.errors import InputError
 from lshape_hf.files import json_text
-lazy from lshape_hf.models.analogy import AnalogyInflector
+lazy from lshape_hf.models.analogy.inflector import AnalogyInflector
 lazy from lshape_hf.models.loading import load
 
 

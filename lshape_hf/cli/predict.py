@@ -9,10 +9,10 @@ import typer
 from lshape_hf.cli.options import Json, Model, Overwrite, assignments
 from lshape_hf.files import json_text, refuse_existing
 lazy from lshape_hf.models.loading import load
+lazy from lshape_hf.models.prediction import stream_predictions
 lazy from lshape_hf.paradigms.cells import gloss, resolve_cell
 lazy from lshape_hf.paradigms.item_files import iter_items, write_items
-lazy from lshape_hf.runs.prediction import stream_predictions
-lazy from lshape_hf.runs.progress import progress_bar
+lazy from lshape_hf.progress import progress_bar
 
 
 def predict(

@@ -10,12 +10,12 @@ from lshape_hf.errors import InputError
 from lshape_hf.files import json_text, read_json, refuse_existing
 from lshape_hf.publishing import published, settle
 lazy from lshape_hf.models.loading import load
-lazy from lshape_hf.models.neural import TransformerInflector
-lazy from lshape_hf.models.states import attention_of
+lazy from lshape_hf.models.transformer.inflector import TransformerInflector
 lazy from lshape_hf.paradigms.item_files import read_items
-lazy from lshape_hf.reports.probe_figures import PROBE_FILES, write_probe
-lazy from lshape_hf.reports.probe_text import format_probe
-lazy from lshape_hf.runs import probe as probing
+lazy from lshape_hf.probes import probing
+lazy from lshape_hf.probes.figures import PROBE_FILES, write_probe
+lazy from lshape_hf.probes.states import attention_of
+lazy from lshape_hf.probes.text import format_probe
 lazy from lshape_hf.runs.folder import PREDICTIONS
 
 

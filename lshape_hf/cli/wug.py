@@ -10,8 +10,8 @@ from lshape_hf.files import json_text, refuse_existing
 lazy from lshape_hf.models.loading import load
 lazy from lshape_hf.scoring.frames import write_frame
 lazy from lshape_hf.scoring.wug import wug_test
-lazy from lshape_hf.scoring.wug_participants import correlate
-lazy from lshape_hf.scoring.wug_text import format_wug
+lazy from lshape_hf.scoring.wug.participants import correlate
+lazy from lshape_hf.scoring.wug.text import format_wug
 
 
 def wug(

@@ -14,18 +14,19 @@ from yaml import YAMLError
 from lshape_hf import models
 from lshape_hf.errors import InputError
 from lshape_hf.files import json_text, read_versioned
-from lshape_hf.models import analogy, ldl
+from lshape_hf.hub.cards.figures import HEAT_MAP, WUG_PROFILE, card_figures
+from lshape_hf.hub.cards.markdown import CARD
+from lshape_hf.hub.cards.metric import metric_card
+from lshape_hf.hub.cards.model import Address, model_card, study_card
+from lshape_hf.models.analogy import inflector as analogy
+from lshape_hf.models.inflector import MANIFEST, Inflector
+from lshape_hf.models.ldl import inflector as ldl
 from lshape_hf.models.loading import load
-from lshape_hf.paradigms import export
-from lshape_hf.paradigms.inflector import MANIFEST, Inflector
+from lshape_hf.paradigms.data import export
+from lshape_hf.progress import progress_bar
 from lshape_hf.publishing import settle
-from lshape_hf.reports.cards.figures import HEAT_MAP, WUG_PROFILE, card_figures
-from lshape_hf.reports.cards.markdown import CARD
-from lshape_hf.reports.cards.metric import metric_card
-from lshape_hf.reports.cards.model import Address, model_card, study_card
 from lshape_hf.reports.folders import find_runs, is_study, read_record
 from lshape_hf.runs.folder import METRICS, RECORD
-from lshape_hf.runs.progress import progress_bar
 from lshape_hf.scoring import metric_modules
 from lshape_hf.scoring.wug import WUG_SUMMARY
 

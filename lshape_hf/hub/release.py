@@ -5,16 +5,16 @@ from pathlib import Path
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned, refuse_existing, write_json
+from lshape_hf.hub.cards.examples import example_items
+from lshape_hf.hub.cards.model import Address
 from lshape_hf.hub.contents import finished_runs, model_file_names, model_files
+from lshape_hf.models.inflector import MANIFEST, read_manifest
 from lshape_hf.models.loading import load
-from lshape_hf.paradigms.inflector import MANIFEST, read_manifest
+from lshape_hf.models.prediction import stream_predictions
 from lshape_hf.paradigms.item_files import write_items
 from lshape_hf.publishing import files_under, is_occupied, published, settle
-from lshape_hf.reports.cards.examples import example_items
-from lshape_hf.reports.cards.model import Address
 from lshape_hf.reports.folders import is_study
 from lshape_hf.runs.folder import RECORD
-from lshape_hf.runs.prediction import stream_predictions
 
 EXAMPLES = "examples.tsv"
 LISTING, LISTING_FORMAT = "lshape-cards.json", 1

@@ -1,1 +1,1 @@
-"""The learners. Each answers `lshape_hf.paradigms.inflector.Inflector`."""
+"""The learners. Each answers `lshape_hf.models.inflector.Inflector`."""

@@ -3,7 +3,7 @@
 import unicodedata
 from functools import lru_cache
 
-from lshape_hf.paradigms.inflector import Exposure
+from lshape_hf.models.inflector import Exposure
 from lshape_hf.paradigms.segmentation import segments
 
 _FIRST_PRIVATE_CODE = 0xF0000

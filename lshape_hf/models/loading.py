@@ -9,12 +9,12 @@ lazy from huggingface_hub.errors import HTTPError, RevisionNotFoundError
 
 from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.hub_client import outage, retrying
-from lshape_hf.paradigms.inflector import MANIFEST, Inflector, read_manifest
+from lshape_hf.models.inflector import MANIFEST, Inflector, read_manifest
 from lshape_hf.publishing import settle
-lazy from lshape_hf.models.analogy import AnalogyInflector
-lazy from lshape_hf.models.ldl import LdlInflector
+lazy from lshape_hf.models.analogy.inflector import AnalogyInflector
+lazy from lshape_hf.models.ldl.inflector import LdlInflector
 lazy from lshape_hf.models.modular.inflector import ModularInflector
-lazy from lshape_hf.models.neural import TransformerInflector
+lazy from lshape_hf.models.transformer.inflector import TransformerInflector
 
 # Each is imported only when called for, so that a baseline loads without torch.
 _CLASSES: dict[str, Callable[[], type[Inflector]]] = {

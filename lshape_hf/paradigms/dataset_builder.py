@@ -7,7 +7,7 @@ from pathlib import Path
 import datasets
 
 from lshape_hf.paradigms.data import DataSpec, parts_digest, training_parts
-from lshape_hf.paradigms.export import SPLIT_NAMES, with_lines
+from lshape_hf.paradigms.data.export import SPLIT_NAMES, with_lines
 from lshape_hf.paradigms.item_files import item_columns, item_values
 from lshape_hf.paradigms.items import Parts
 

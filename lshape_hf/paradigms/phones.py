@@ -14,7 +14,7 @@ from lshape_hf.errors import InputError
 from lshape_hf.paradigms.forms import STRESS_MARKS, clean_form, describe_symbol
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.segmentation import NASAL_ONSETS, TIE, TIE_BELOW, TONES, marked_letters, segments
-from lshape_hf.paradigms.tables import read_table
+from lshape_hf.tables.reader import read_table
 
 Phones = tuple[str, ...]
 Bundle = frozenset[str]

@@ -11,7 +11,7 @@ from lshape_hf.paradigms.forms import clean_form, unstressed
 from lshape_hf.paradigms.items import Item, Paradigm, paradigms_of, verbs_of
 from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern, parse_pattern
-from lshape_hf.paradigms.tables import column_key, located
+from lshape_hf.tables.reader import column_key, located
 
 _MIN_FITTING_SHARE = 0.8
 

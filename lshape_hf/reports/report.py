@@ -8,13 +8,13 @@ from pathlib import Path
 from lshape_hf.errors import InputError
 from lshape_hf.files import write_json
 from lshape_hf.paradigms.patterns import Pattern
+from lshape_hf.progress import progress_bar
 from lshape_hf.publishing import files_under, is_occupied, published, settle
 from lshape_hf.reports.analysis import analyse
 from lshape_hf.reports.figures import write_figures
 from lshape_hf.reports.folders import FOLDER_FORMAT, Contents, RunFiles, find_runs, read_record
 from lshape_hf.reports.page import render_page
 from lshape_hf.reports.results import RunResult, load_run
-from lshape_hf.runs.progress import progress_bar
 from lshape_hf.scoring.collector import collector_paused
 from lshape_hf.scoring.frames import write_frame
 

@@ -15,12 +15,12 @@ from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern, parse_pattern
 from lshape_hf.paradigms.stems import endings_of_items
-from lshape_hf.paradigms.tables import read_table
 from lshape_hf.reports.folders import RunFiles, read_record
 from lshape_hf.runs.folder import METRICS, RECORD
 from lshape_hf.scoring.measures import measures_by_verb, overall
 from lshape_hf.scoring.tally import Tally, first_answers, tally
 from lshape_hf.scoring.wug import WUG_RESPONSES, WUG_SUMMARY, follows_order, read_responses, response_ratios
+from lshape_hf.tables.reader import read_table
 
 ORDER_AGREEMENT = "wug_order_agreement"
 _WUG_ITEM = ["test", "verb", "source1", "tag1", "source2", "tag2", "target_tag"]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lshape_hf.errors import InputError
-from lshape_hf.paradigms.audit import audit
 from lshape_hf.paradigms.data import DataSpec
+from lshape_hf.paradigms.data.audit import audit
 from lshape_hf.paradigms.items import Item, Parts, verbs_of
 
 

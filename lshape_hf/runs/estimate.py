@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 import torch
 
+from lshape_hf.models.networks.timing import seconds_a_step
+from lshape_hf.models.networks.trainer import build_trainer
+from lshape_hf.models.prediction import with_predictions
 from lshape_hf.paradigms.data import training_parts
 from lshape_hf.runs.executors import local_capacity
 from lshape_hf.runs.grid import Job
-from lshape_hf.runs.prediction import with_predictions
-from lshape_hf.runs.timing import seconds_a_step
-from lshape_hf.runs.trainer import build_trainer
 from lshape_hf.runs.training import Run, fit_baseline
 
 _SECONDS, _SAMPLE, _BASELINE_SAMPLE = 1.5, 256, 2000

@@ -14,9 +14,9 @@ lazy from safetensors import SafetensorError
 
 from lshape_hf.errors import DivergedError, InputError
 from lshape_hf.files import read_json, read_versioned, write_json
-from lshape_hf.paradigms.inflector import Inflector
+from lshape_hf.memory import within_memory
+from lshape_hf.models.inflector import Inflector
 from lshape_hf.publishing import WORK, drafted, files_under, held, is_occupied, is_swapping, settle, writing
-from lshape_hf.runs.memory import within_memory
 from lshape_hf.settings import Settings
 from lshape_hf.version import __version__
 

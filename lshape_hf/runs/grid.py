@@ -8,9 +8,9 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
 from lshape_hf.errors import InputError
-from lshape_hf.paradigms.conditions import parse_run
+from lshape_hf.models.transformer.recipe import BASELINES
 from lshape_hf.paradigms.data import DataSpec
-from lshape_hf.runs.recipes import BASELINES
+from lshape_hf.paradigms.data.conditions import parse_run
 from lshape_hf.runs.sbatch import sbatch_parameters
 from lshape_hf.runs.training import Run
 from lshape_hf.settings import Settings, read_yaml

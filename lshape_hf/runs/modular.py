@@ -10,16 +10,16 @@ from typing import Any
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_json
 from lshape_hf.models.modular.inflector import ModularInflector
+from lshape_hf.models.modular.recipe import ModularRecipe, resolve_modular_recipe
+from lshape_hf.models.modular.training import affix_candidates, fit_modular
+from lshape_hf.models.prediction import with_predictions
 from lshape_hf.paradigms.data import DataSpec, checked_parts, load_parts, parts_digest
+from lshape_hf.paradigms.data.pairs.tasks import task_parts
 from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.items import Item, Parts
-from lshape_hf.paradigms.pairs.tasks import task_parts
 from lshape_hf.paradigms.phones import Inventory
 from lshape_hf.runs import folder as run_folder
 from lshape_hf.runs.basis import data_basis
-from lshape_hf.runs.modular_recipe import ModularRecipe, resolve_modular_recipe
-from lshape_hf.runs.modular_trainer import affix_candidates, fit_modular
-from lshape_hf.runs.prediction import with_predictions
 from lshape_hf.runs.training import score_test_items, without_dev
 from lshape_hf.scoring.accuracy import accuracy
 

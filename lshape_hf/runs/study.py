@@ -13,11 +13,11 @@ from lshape_hf.errors import InputError
 from lshape_hf.files import read_json, read_versioned, write_json
 from lshape_hf.paradigms.data import DataSpec, parts_digest, training_parts
 from lshape_hf.paradigms.patterns import parse_pattern
+from lshape_hf.progress import progress_bar
 from lshape_hf.publishing import is_occupied
 from lshape_hf.runs.executors import log_path, run_locally, run_on_slurm
 from lshape_hf.runs.folder import METRICS, STUDY_MANIFEST, difference, holds_work, is_finished
 from lshape_hf.runs.grid import Job, Study
-from lshape_hf.runs.progress import progress_bar
 from lshape_hf.scoring.text import percent, text_table
 
 STUDY_FORMAT = 1

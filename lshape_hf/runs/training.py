@@ -10,20 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from lshape_hf.errors import InputError
+from lshape_hf.models.inflector import Exposure, Inflector
 from lshape_hf.models.loading import inflector_class
+from lshape_hf.models.prediction import with_predictions
+from lshape_hf.models.transformer.recipe import BASELINES, DEFAULT_VARIANT, Recipe, resolve_recipe
 from lshape_hf.paradigms.data import DataSpec, holds_out_dev, parts_digest, training_parts
-from lshape_hf.paradigms.inflector import Exposure, Inflector
 from lshape_hf.paradigms.item_files import write_items
 from lshape_hf.paradigms.items import Item, Parts
 from lshape_hf.paradigms.stems import is_from_lemma
 from lshape_hf.runs import folder as run_folder
 from lshape_hf.runs.basis import data_basis
-from lshape_hf.runs.prediction import with_predictions
-from lshape_hf.runs.recipes import BASELINES, DEFAULT_VARIANT, Recipe, resolve_recipe
 from lshape_hf.scoring.summary import score_items
 from lshape_hf.scoring.wug import save_wug
-from lshape_hf.scoring.wug_verbs import nonce_verbs
-lazy from lshape_hf.runs.trainer import build_trainer
+from lshape_hf.scoring.wug.verbs import nonce_verbs
+lazy from lshape_hf.models.networks.trainer import build_trainer
 
 logger = logging.getLogger(__name__)
 

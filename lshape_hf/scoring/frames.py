@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from lshape_hf.paradigms.table_writer import write_table
+from lshape_hf.tables.writer import write_table
 
 
 def write_frame(path: Path, frame: pd.DataFrame) -> None:

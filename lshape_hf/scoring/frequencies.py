@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from lshape_hf.paradigms.items import Item
-from lshape_hf.paradigms.tables import column_key
+from lshape_hf.tables.reader import column_key
 
 _PLAIN = re.compile(r"(\d{1,18}(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")

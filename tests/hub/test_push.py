@@ -11,10 +11,10 @@ from huggingface_hub import DatasetCard, ModelCard, constants
 from stand_in import READ_TOKEN, TOKEN, Repo
 
 import lshape_hf
+from lshape_hf.models.inflector import Exposure
 from lshape_hf.models.modular.inflector import ModularInflector
 from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.dataset_builder import build_dataset
-from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.runs.training import Run, train
 

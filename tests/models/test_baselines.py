@@ -11,15 +11,16 @@ from hypothesis import strategies as st
 
 from lshape_hf import load
 from lshape_hf.errors import InputError
-from lshape_hf.models import analogy, ldl
-from lshape_hf.models.analogy import AnalogyInflector
-from lshape_hf.models.changes import change_between
-from lshape_hf.models.ldl import LdlInflector
-from lshape_hf.models.paths import find_paths, ngrams
+from lshape_hf.models.analogy import inflector as analogy
+from lshape_hf.models.analogy.changes import change_between
+from lshape_hf.models.analogy.inflector import AnalogyInflector
+from lshape_hf.models.inflector import Exposure
+from lshape_hf.models.ldl import inflector as ldl
+from lshape_hf.models.ldl.inflector import LdlInflector
+from lshape_hf.models.ldl.paths import find_paths, ngrams
 from lshape_hf.models.stress import bearers_in, letters_of, stress_places, with_stress
 from lshape_hf.paradigms.cells import LEMMA
 from lshape_hf.paradigms.data import DataSpec, training_parts
-from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Source
 
 BOTH = pytest.mark.parametrize("kind", [AnalogyInflector, LdlInflector])
@@ -193,7 +194,7 @@ def test_damaged_files_are_refused(kind, name, content, cause, tmp_path):
 
 
 def test_the_baselines_need_no_torch():
-    code = "import sys, lshape_hf.models.analogy, lshape_hf.models.ldl; sys.exit('torch' in sys.modules)"
+    code = "import sys, lshape_hf.models.analogy.inflector, lshape_hf.models.ldl.inflector; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -7,17 +7,17 @@ import pytest
 from transformers import pipeline
 
 import lshape_hf
-from lshape_hf.models.analogy import AnalogyInflector
-from lshape_hf.models.ldl import LdlInflector
+from lshape_hf.models.analogy.inflector import AnalogyInflector
+from lshape_hf.models.inflector import Exposure
+from lshape_hf.models.ldl.inflector import LdlInflector
 from lshape_hf.models.modular.inflector import ModularInflector
-from lshape_hf.models.neural import TransformerInflector
-from lshape_hf.models.pipeline import TASK
-from lshape_hf.models.transformer import LShapeTokenizer
+from lshape_hf.models.prediction import with_predictions
+from lshape_hf.models.transformer.inflector import TransformerInflector
+from lshape_hf.models.transformer.network import LShapeTokenizer
+from lshape_hf.models.transformer.pipeline import TASK
 from lshape_hf.paradigms.cells import parse_cell
-from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Source
-from lshape_hf.runs.prediction import with_predictions
-from lshape_hf.scoring.wug_verbs import nonce_verbs
+from lshape_hf.scoring.wug.verbs import nonce_verbs
 
 CARDS = Path(__file__).parents[2] / "model_cards"
 

@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
+from lshape_hf.models.inflector import Exposure
 from lshape_hf.paradigms.form_columns import is_spaced, read_forms, unspaced_form
 from lshape_hf.paradigms.forms import clean_form, ignoring_stress
-from lshape_hf.paradigms.inflector import Exposure
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.phones import bundle_of, format_1_phones, phones
 from lshape_hf.paradigms.segmentation import join_segments, marked_letters, segments

@@ -11,15 +11,15 @@ from safetensors.torch import load_file
 
 import lshape_hf
 from lshape_hf.errors import InputError
-from lshape_hf.models.lines import line_of, spaced
+from lshape_hf.models.networks import batches
+from lshape_hf.models.networks.graphs import SummedLoss
+from lshape_hf.models.networks.muon import orthogonalised
+from lshape_hf.models.networks.trainer import InflectionTrainer, build_trainer, has_fast_bf16
+from lshape_hf.models.prediction import with_predictions
+from lshape_hf.models.transformer.coder import line_of, spaced
+from lshape_hf.models.transformer.recipe import VARIANTS, Recipe, resolve_recipe
 from lshape_hf.paradigms.cells import PRESENT_CELLS
 from lshape_hf.paradigms.data import DataSpec, training_parts
-from lshape_hf.runs import batches
-from lshape_hf.runs.graphs import SummedLoss
-from lshape_hf.runs.muon import orthogonalised
-from lshape_hf.runs.prediction import with_predictions
-from lshape_hf.runs.recipes import VARIANTS, Recipe, resolve_recipe
-from lshape_hf.runs.trainer import InflectionTrainer, build_trainer, has_fast_bf16
 from lshape_hf.runs.training import Run, train
 from lshape_hf.scoring.accuracy import accuracy
 
@@ -187,7 +187,7 @@ def test_the_best_dev_checkpoint_is_kept(parts, tiny, tmp_path, monkeypatch):
         seen.append({name: tensor.clone() for name, tensor in trainer.model.state_dict().items()})
         return next(shares)
 
-    monkeypatch.setattr("lshape_hf.runs.trainer.accuracy", scripted)
+    monkeypatch.setattr("lshape_hf.models.networks.trainer.accuracy", scripted)
     facts = trainer.fit(False)
     assert (facts["best_step"], facts["dev_curve"]) == (9, {3: 0.2, 6: 0.5, 9: 0.5, 11: 0.3})
     assert [same(state, trainer.model.state_dict()) for state in seen] == [False, False, True, False]

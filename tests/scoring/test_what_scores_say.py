@@ -2,14 +2,14 @@ import json
 
 import pytest
 
+from lshape_hf.models.inflector import Exposure, Hypothesis, Inflector
 from lshape_hf.paradigms.cells import PRESENT_CELLS, parse_cell
 from lshape_hf.paradigms.forms import unstressed
-from lshape_hf.paradigms.inflector import Exposure, Hypothesis, Inflector
 from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
 from lshape_hf.scoring.metric_modules import compute_metric
 from lshape_hf.scoring.summary import score_items
 from lshape_hf.scoring.wug import wug_test
-from lshape_hf.scoring.wug_text import format_wug
+from lshape_hf.scoring.wug.text import format_wug
 
 FREQUENT = "target\tprediction\t{}\nwent\tgoed\t{}\nwalked\twalked\t90\ntalked\ttalked\t10\n"
 

@@ -12,16 +12,16 @@ import numpy as np
 import torch
 
 from lshape_hf.errors import InputError, unknown_name
-from lshape_hf.models.lines import padded
-from lshape_hf.models.modular import ModularConfig, ModularForInflection
-from lshape_hf.models.modular.configuration_modular_lshape import END_ID, FIRST_SYMBOL_ID, START_ID
+from lshape_hf.models.inflector import Exposure, Hypothesis, Inflector
 from lshape_hf.models.modular.edits import Aligner
 from lshape_hf.models.modular.listing import Listing
-from lshape_hf.models.modular.modeling_modular_lshape import ModularOutput, closeness
+from lshape_hf.models.modular.network import ModularConfig, ModularForInflection
+from lshape_hf.models.modular.network.configuration_modular_lshape import END_ID, FIRST_SYMBOL_ID, START_ID
+from lshape_hf.models.modular.network.modeling_modular_lshape import ModularOutput, closeness
 from lshape_hf.models.modular.rules import BOUNDARY, NOTHING, Rule, run_rules
-from lshape_hf.models.neural import load_network, quiet_progress
+from lshape_hf.models.transformer.coder import padded
+from lshape_hf.models.transformer.inflector import load_network, quiet_progress
 from lshape_hf.paradigms.forms import describe_symbol, join_segments
-from lshape_hf.paradigms.inflector import Exposure, Hypothesis, Inflector
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.phones import Bundle, Inventory, Phones, bundle_of, format_1_phones, no_features, phones
 

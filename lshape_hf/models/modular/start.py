@@ -9,9 +9,15 @@ import torch
 
 from lshape_hf.errors import InputError
 from lshape_hf.models.modular.alternants import counterexamples, neighbour_rates
-from lshape_hf.models.modular.configuration_modular_lshape import EDGE, FIRST_FEATURE, FIRST_SYMBOL_ID, PRESENT, SCALE
 from lshape_hf.models.modular.inflector import Affix, ModularInflector, stem_of
-from lshape_hf.models.modular.phonology_modular_lshape import AFTER, BEFORE, DELETE, MODIFY, THRESHOLD
+from lshape_hf.models.modular.network.configuration_modular_lshape import (
+    EDGE,
+    FIRST_FEATURE,
+    FIRST_SYMBOL_ID,
+    PRESENT,
+    SCALE,
+)
+from lshape_hf.models.modular.network.phonology_modular_lshape import AFTER, BEFORE, DELETE, MODIFY, THRESHOLD
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.phones import Phones, phones
 

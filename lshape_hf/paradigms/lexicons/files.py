@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import features_of, parse_cell, tag_likeness
-from lshape_hf.paradigms.entries import missing_marks, read_entry
 from lshape_hf.paradigms.form_columns import read_forms
 from lshape_hf.paradigms.forms import clean_form
+from lshape_hf.paradigms.item_files.entries import missing_marks, read_entry
+from lshape_hf.paradigms.item_files.triples import LEMMA_NAMES, as_triples
 from lshape_hf.paradigms.items import Paradigm
 from lshape_hf.paradigms.lexicons import BUILT_IN
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern
-from lshape_hf.paradigms.tables import Sheet, Table, Tally, located
-from lshape_hf.paradigms.triples import LEMMA_NAMES, as_triples
+from lshape_hf.tables.reader import Sheet, Table, Tally, located
 
 logger = logging.getLogger(__name__)
 _NOTES = re.compile(

@@ -1,0 +1,63 @@
+"""How a model was made, reduced to what may be published. `run.json` itself names the user's files and verbs."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import metadata_load
+from yaml import YAMLError
+
+from lshape_hf.errors import InputError
+from lshape_hf.hub.cards.markdown import CARD
+from lshape_hf.models.transformer.recipe import VARIANTS, preset_names
+from lshape_hf.paradigms.data import SPLITTER_FIELDS
+from lshape_hf.paradigms.lexicons import BUILT_IN
+from lshape_hf.reports.folders import read_record
+from lshape_hf.runs.folder import RECORD
+
+METADATA_KEY = "lshape"
+WITHHELD = "custom"
+"""Stands for a file or table of the user's."""
+
+_FACTS = ("variant", "preset", "seed", "parameters", "best_step", "data_digest")
+_FILES = ("lexicon", "splits", "train", "dev", "test")
+# With item files, the other data options are unused defaults.
+_ITEM_OPTIONS = ("train", "dev", "test", "on_leak", "pattern")
+
+
+def _public_value(name: str, value: Any) -> Any:
+    if name in _FILES:
+        return value if name == "lexicon" and value in BUILT_IN else WITHHELD
+    if name == "pattern":  # Its cells are in the manifest too.
+        return value
+    is_plain = isinstance(value, int | float) or (isinstance(value, str) and re.fullmatch(r"[\w+;-]+", value))
+    return value if is_plain else WITHHELD
+
+
+def _public(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _public_value(name, value) for name, value in options.items() if value not in (None, {})}
+
+
+def _from_card(path: Path) -> dict[str, Any]:
+    try:
+        return dict((metadata_load(path) or {}).get(METADATA_KEY, {})) if path.is_file() else {}
+    except (ValueError, TypeError, YAMLError) as error:
+        raise InputError("has damaged metadata", path) from error
+
+
+def provenance(folder: Path) -> dict[str, Any]:
+    """Single facts, and the tables `data`, `recipe` and `versions`. A published model has them in its card."""
+    record = read_record(folder / RECORD) or _from_card(folder / CARD)
+    if record.get("variant") in VARIANTS and record.get("preset") not in preset_names():
+        record["preset"] = WITHHELD
+    data = record.get("data") or {}
+    if data.get("train"):
+        data = {name: data.get(name) for name in _ITEM_OPTIONS}
+    elif data.get("splits"):
+        data = {name: value for name, value in data.items() if name not in SPLITTER_FIELDS}
+    return _public({name: record.get(name) for name in _FACTS}) | {
+        "data": _public(data),
+        "recipe": _public(record.get("recipe") or {}),
+        "versions": record.get("versions") or {},
+    }

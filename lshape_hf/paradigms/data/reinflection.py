@@ -1,0 +1,47 @@
+"""A verb's two-source items, numbered so that a large paradigm's can be sampled without being listed."""
+
+from math import comb, isqrt
+from random import Random
+
+from lshape_hf.paradigms.cells import paradigm_order
+from lshape_hf.paradigms.data.conditions import SUBSAMPLES
+from lshape_hf.paradigms.items import Item, Source
+from lshape_hf.paradigms.lexicons.lexicon import Lexicon
+from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
+from lshape_hf.paradigms.patterns import L_PATTERN
+
+MAX_ITEMS_PER_VERB = 660
+"""All that twelve cells yield."""
+
+
+def verb_items(lexicon: Lexicon, lemma: str, lemma_split: int, subsample: int | None = None) -> list[Item]:
+    """Every pair of sources with every other cell as target, or one of four disjoint quarters of those."""
+    paradigm, shape = lexicon.paradigms[lemma], lexicon.shapes[lemma]
+    cells = paradigm_order(paradigm)
+    targets_a_pair = len(cells) - 2
+    total = comb(len(cells), 2) * targets_a_pair
+    rng = Random(f"{lemma} {lemma_split}")
+    numbers = rng.sample(range(total), min(total, MAX_ITEMS_PER_VERB))
+    drawn = [(number, rng.random() < 0.5) for number in numbers]
+    if subsample:
+        drawn = drawn[subsample - 1 :: SUBSAMPLES]
+
+    sources = [Source(paradigm[cell][0], cell) for cell in cells]
+    extras: list[dict[str, str]] = [{} for _ in cells]
+    for extra, (form, cell) in zip(extras, sources, strict=True):
+        if lexicon.endings is not SPANISH_ENDINGS:
+            extra["target_stem"] = lexicon.endings.stem(form, cell).strip()
+        if lexicon.pattern != L_PATTERN:
+            extra["pattern"] = str(lexicon.pattern)
+
+    items = []
+    for number, swapped in sorted(drawn):
+        pair, target = divmod(number, targets_a_pair)
+        second = (1 + isqrt(1 + 8 * pair)) // 2
+        first = pair - comb(second, 2)
+        target += target >= first
+        target += target >= second
+        given = (sources[second], sources[first]) if swapped else (sources[first], sources[second])
+        cell = cells[target]
+        items.append(Item(given, cell, paradigm[cell], lemma, shape, None, extras[target], lexicon.name))
+    return items

@@ -1,0 +1,1 @@
+"""What a Transformer's layers encode."""

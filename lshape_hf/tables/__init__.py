@@ -1,0 +1,1 @@
+"""Reading and writing delimited files and workbooks. Nothing here knows linguistics."""
