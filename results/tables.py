@@ -1,4 +1,4 @@
-"""Keeps the tables of docs/results.md equal to the CSV files here.
+"""Keeps the tables of docs/results.md and docs/measures.md equal to the CSV files here.
 
     python results/tables.py [STUDY...]
 
@@ -12,9 +12,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
+from scipy import stats
 
 HERE = Path(__file__).parent
-PAGE = HERE.parent / "docs" / "results.md"
+PAGES = [HERE.parent / "docs" / name for name in ("results.md", "measures.md")]
 ACCURACY = {
     "All": "accuracy_ignoring_stress",
     "L": "l_accuracy_ignoring_stress",
@@ -23,7 +24,8 @@ ACCURACY = {
 }
 CELLS = ("1SG.IND", "2SG.SBJV", "3SG.SBJV")
 CONTROLS = {"Swapped": "wug_swapped_l_stem_rate", "Other stem in 3SG.IND": "wug_outside_other_stem_rate"}
-WUG = {cell: f"wug_l_stem_rate_{cell}" for cell in CELLS} | CONTROLS | {"Distance": "wug_distance_l_stem_rate"}
+ORDER = {"Order": "wug_order_agreement"}
+WUG = {cell: f"wug_l_stem_rate_{cell}" for cell in CELLS} | CONTROLS | ORDER
 OVERALL_WUG = {"Wug": "wug_l_stem_rate"}
 KEYS = ["system", "condition", "run"]
 
@@ -36,18 +38,77 @@ def collect(study: Path) -> None:
 
 
 def _mean_and_spread(shares: pd.Series) -> str:
-    return f"{100 * shares.mean():.1f}" + (f" ± {100 * shares.std():.1f}" if len(shares) > 1 else "")
+    if not shares.count():
+        return "–"
+    return f"{100 * shares.mean():.1f}" + (f" ± {100 * shares.std():.1f}" if shares.count() > 1 else "")
+
+
+def _interval(mean: float, low: float, high: float) -> str:
+    return f"{100 * mean:.1f} [{100 * low:.1f}, {100 * high:.1f}]".replace("-", "−")
+
+
+def _markdown(header: list[str], rows: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
 
 
 def table(runs: pd.DataFrame, by: list[str], columns: dict[str, str]) -> str:
-    rows = [[*map(str.capitalize, by), *columns], ["---"] * (len(by) + len(columns))]
-    for keys, group in runs.groupby(by, sort=False):
-        rows.append([*keys, *(_mean_and_spread(group[column]) for column in columns.values())])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    rows = [
+        [*keys, *(_mean_and_spread(group[column]) for column in columns.values())]
+        for keys, group in runs.groupby(by, sort=False)
+    ]
+    return _markdown([*map(str.capitalize, by), *columns], rows)
 
 
 def _runs(name: str) -> pd.DataFrame:
-    return pd.read_csv(HERE / f"{name}.csv").sort_values("condition", kind="stable")
+    runs = pd.read_csv(HERE / f"{name}.csv").sort_values("condition", kind="stable")
+    if ORDER["Order"] in runs:
+        return runs
+    # These runs did not record it, so one further model of each system stands in.
+    return runs.merge(pd.read_csv(HERE / "order.csv"), how="left", on=KEYS)
+
+
+def _differences() -> str:
+    """Paired t intervals over runs, which is all that each run's mean allows."""
+    runs = _runs("variants").set_index(KEYS).sort_index()
+    conditions = runs.index.unique("condition").sort_values()
+    pairs = [
+        ("feature-invariant", "vanilla", "All"),
+        ("feature-invariant", "vanilla", "Contrast"),
+        ("feature-onehot", "feature-invariant", "All"),
+        ("feature-geometric", "feature-invariant", "All"),
+        ("character-separated", "vanilla", "All"),
+        ("copy", "character-separated", "All"),
+        ("copy", "analogy", "All"),
+    ]
+
+    def entry(first: str, second: str, measure: str, condition: str) -> str:
+        gaps = (runs.loc[first, condition] - runs.loc[second, condition])[ACCURACY[measure]]
+        return _interval(gaps.mean(), *stats.ttest_1samp(gaps, 0).confidence_interval())
+
+    rows = [[*pair, *(entry(*pair, condition) for condition in conditions)] for pair in pairs]
+    return _markdown(["System", "Less", "Measure", *conditions], rows)
+
+
+def _unseen() -> str:
+    rows = [
+        [
+            *keys,
+            str(group["runs"].max()),
+            *(f"{_interval(r.mean, r.low, r.high)}, {r.verbs} verbs" for r in group.itertuples()),
+        ]
+        for keys, group in pd.read_csv(HERE / "unseen_verbs.csv").groupby(["condition", "system"])
+    ]
+    return _markdown(["Condition", "System", "Runs", "All test verbs", "Those in no dev set"], rows)
+
+
+def _calibration() -> str:
+    rows = []
+    for keys, group in pd.read_csv(HERE / "calibration.csv").groupby(["runs", "verbs"]):
+        worst = [group["false_positives"].max(), group["coverage"].min(), group["gap_coverage"].min()]
+        power = f"{100 * group['power'].median():.0f} ({100 * group['power'].min():.0f})"
+        rows.append([*map(str, keys), *(f"{100 * share:.1f}" for share in worst), power])
+    header = ["Runs", "Verbs", "False positives", "Coverage of a score", "Of a difference", "Finds 30 points"]
+    return _markdown(header, rows)
 
 
 def _at_10l() -> pd.DataFrame:
@@ -60,7 +121,10 @@ def _languages() -> pd.DataFrame:
 
 _PATTERN_NAMES = dict(zip(("All", "With the pattern", "Without", "Contrast"), ACCURACY.values(), strict=True))
 TABLES: dict[str, Callable[[], str]] = {
-    "variants": lambda: table(_runs("variants"), ["condition", "system"], ACCURACY | OVERALL_WUG),
+    "variants": lambda: table(_runs("variants"), ["condition", "system"], ACCURACY | OVERALL_WUG | ORDER),
+    "differences": _differences,
+    "unseen": _unseen,
+    "calibration": _calibration,
     "wug": lambda: table(_at_10l(), ["system"], WUG),
     "regimes": lambda: table(_runs("regimes"), ["system"], ACCURACY),
     "confounds": lambda: table(_runs("confounds"), ["system"], ACCURACY | OVERALL_WUG),
@@ -77,4 +141,5 @@ def refreshed(page: str) -> str:
 if __name__ == "__main__":
     for folder in sys.argv[1:]:
         collect(Path(folder))
-    PAGE.write_text(refreshed(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    for page in PAGES:
+        page.write_text(refreshed(page.read_text(encoding="utf-8")), encoding="utf-8")

@@ -43,6 +43,7 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_results_tables_are_those_of_the_committed_runs():
-    page = (ROOT / "docs/results.md").read_text()
+@pytest.mark.parametrize("name", ["results.md", "measures.md"])
+def test_the_results_tables_are_those_of_the_committed_runs(name):
+    page = (ROOT / "docs" / name).read_text()
     assert runpy.run_path(str(ROOT / "results/tables.py"))["refreshed"](page) == page

@@ -111,7 +111,7 @@ def dot_figure(analysis: Analysis, panels: Sequence[Panel], label: str, scale: i
         legend.values(),
         legend.keys(),
         loc="outside upper center",
-        ncols=5 if columns > 1 and len(legend) < 5 else 3,
+        ncols=2 if sum(map(len, legend)) > 15 * width else 5,
         handletextpad=0.4,
         columnspacing=1.2,
     )

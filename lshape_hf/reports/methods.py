@@ -128,7 +128,7 @@ def _training_verbs(results: Sequence[RunResult]) -> str:
 
 
 _FACTS: dict[str, Callable[[Sequence[RunResult]], str]] = {
-    "Learner": lambda runs: _listed(_recorded(runs, "variant")),
+    "Learner": lambda runs: _listed(name for name in _recorded(runs, "variant") if name != runs[0].files.system),
     "Runs": lambda runs: f"{len(runs)} ({_listed((run.files.run for run in runs), ', ')})",
     "Seeds": lambda runs: _listed(_recorded(runs, "seed"), ", "),
     "Data": lambda runs: _listed(_data(run.record) for run in runs),

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from lshape_hf.errors import InputError
-from lshape_hf.paradigms.forms import unstressed
+from lshape_hf.paradigms.forms import ignoring_stress
 from lshape_hf.paradigms.items import Item
 
 
 def is_right(prediction: str, targets: Sequence[str], ignore_stress: bool = False) -> bool:
-    return prediction in targets or (ignore_stress and unstressed(prediction) in map(unstressed, targets))
+    return prediction in targets or (ignore_stress and ignoring_stress(prediction) in map(ignoring_stress, targets))
 
 
 def predictions_of(items: Sequence[Item]) -> list[str]:

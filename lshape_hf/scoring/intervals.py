@@ -72,7 +72,7 @@ class Spread:
         self.units = len(units)
         self.mean = scores.by_run.mean(-1)
         self.verbs = 1 / (scores.shares.mean(-2) ** 2).sum(-1)  # Fewer than their number if their weights differ.
-        self.by_verb = scores.parts.sum(-2)
+        self.nonzero_verbs = (abs(scores.parts.sum(-2)) > _NOISE).sum(-1)
         pulls = units @ scores.pulls
         self.of_verbs = (pulls.sum(-2) ** 2).sum(-1)
         self.of_runs = self.of_both = np.zeros_like(self.mean)
@@ -108,26 +108,30 @@ class Spread:
         down, up = (np.sqrt(self._reach_towards(*ends) ** 2 + of_runs) for ends in (scale, (most, least)))
         return np.maximum(self.mean - down, least), np.minimum(self.mean + up, most)
 
+    def _excludes_zero(self, alpha: float | np.ndarray) -> np.ndarray:
+        # A few verbs agree by chance more often than their variance shows: the sign test sets a floor.
+        by_signs = 2 * 0.5**self.nonzero_verbs < alpha
+        return by_signs & (sum(self._squared_reaches(alpha)) + _NOISE**2 < self.mean**2)
+
     def p(self) -> np.ndarray:
-        """The level at which the t interval just reaches zero."""
+        """The least level at which the mean differs from zero."""
         low, high = np.full_like(self.mean, np.log(LEAST_P)), np.zeros_like(self.mean)
         for _ in range(_BISECTIONS):
-            middle = (low + high) / 2
-            excludes_zero = sum(self._squared_reaches(np.exp(middle))) + _NOISE**2 < self.mean**2
+            excludes_zero = self._excludes_zero(np.exp(middle := (low + high) / 2))
             low, high = np.where(excludes_zero, low, middle), np.where(excludes_zero, middle, high)
-        # A few verbs agree by chance more often than their variance shows: the sign test sets a floor.
-        differing = (abs(self.by_verb) > _NOISE).sum(-1)
-        return np.minimum(np.maximum(np.exp(high), 2 * 0.5**differing), 1)
+        return np.exp(high)
 
-    def test(self, scale: Scale) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For a difference: its bounds and p. The interval excludes zero just when the test does."""
-        span, p = scale[1] - scale[0], self.p()
+    def difference_interval(self, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
+        """Excludes zero just when p is under `ALPHA`. On that side the unseen verb is one with no difference."""
+        span, differs = scale[1] - scale[0], self._excludes_zero(ALPHA)
         reach = np.sqrt(sum(self._squared_reaches(ALPHA)))
         low, high = self.interval((-span, span))
         low, high = np.minimum(low, self.mean - reach), np.maximum(high, self.mean + reach)
-        low = np.where((p < ALPHA) & (self.mean > 0), self.mean - reach, np.clip(low, -span, 0))
-        high = np.where((p < ALPHA) & (self.mean < 0), self.mean + reach, np.clip(high, 0, span))
-        return low, high, p
+        inner = np.minimum(abs(self.mean) - reach, abs(self.mean) * (ALPHA / 2) ** (1 / self.verbs))
+        return (
+            np.where(differs & (self.mean > 0), inner, np.clip(low, -span, 0)),
+            np.where(differs & (self.mean < 0), -inner, np.clip(high, 0, span)),
+        )
 
 
 def _independent_units(names: Sequence[str]) -> np.ndarray:
@@ -161,8 +165,8 @@ def paired_difference(first: Runs, second: Runs, scale: Scale = (0, 1)) -> Diffe
     if not names:
         return None
     scores = Scores.less(*_scores([first, second], names))
-    low, high, p = Spread(scores, names).test(scale)
-    return Difference(_estimate(scores, low, high), float(p))
+    spread = Spread(scores, names)
+    return Difference(_estimate(scores, *spread.difference_interval(scale)), float(spread.p()))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

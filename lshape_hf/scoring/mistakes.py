@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from lshape_hf.paradigms.cells import gloss
-from lshape_hf.paradigms.forms import shared_start, unstressed
+from lshape_hf.paradigms.forms import ignoring_stress, shared_start, unstressed
 
 KINDS = ("stem", "ending", "stress")
 Stemmer = Callable[[str, str], str]
@@ -32,7 +32,7 @@ def diagnose(
     """The most serious fault of a wrong answer. The right stem with any cell's ending is a wrong ending."""
     bare = unstressed(prediction)
     for target in targets:
-        if bare == unstressed(target):
+        if ignoring_stress(prediction) == ignoring_stress(target):
             return Mistake("stress", gloss(cell), target, prediction)
     for target in targets:
         stem = stem_of(target, cell)

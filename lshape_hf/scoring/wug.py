@@ -24,7 +24,7 @@ from lshape_hf.scoring.mistakes import Stemmer
 from lshape_hf.scoring.published import PUBLISHED_ENDINGS, SPEAKERS, SPEAKERS_BY_CELL, SPEAKERS_OVERALL
 from lshape_hf.scoring.tally import stem_rule
 from lshape_hf.scoring.text import fingerprint, signature
-from lshape_hf.scoring.wug_verbs import NonceVerb, NonceVerbs, is_spanish_ipa, nonce_verbs, spanish_obstacle
+from lshape_hf.scoring.wug_verbs import NonceVerb, NonceVerbs, nonce_verbs, spanish_obstacle
 
 WUG_FORMAT = 1
 WUG_SUMMARY, WUG_RESPONSES = "wug.json", "wug.tsv"
@@ -63,7 +63,7 @@ def _stress_rule(exposure: Exposure, as_published: bool) -> Callable[[str], str]
     """Nonce forms are stressed as the training forms were, unless the published test is asked for."""
     if as_published or not exposure.stressed:
         return unstressed
-    spanish = is_spanish_ipa(exposure)
+    spanish = exposure.is_spanish_ipa
 
     def stressed(form: str) -> str:
         if STRESS not in form and not spanish:
@@ -89,7 +89,7 @@ def trials_of(verb: NonceVerb, pattern: Pattern, stress: Callable[[str], str]) -
 
 
 def _endings(exposure: Exposure, verbs: Sequence[NonceVerb], as_published: bool) -> Endings:
-    if is_spanish_ipa(exposure):
+    if exposure.is_spanish_ipa:
         return PUBLISHED_ENDINGS if as_published else SPANISH_ENDINGS
     # The verbs' own endings are all that is known of the language, and another class may use them otherwise.
     return Endings({}, anywhere={unstressed(ending) for verb in verbs for ending in verb.endings.values()})
@@ -245,7 +245,7 @@ def wug_test(inflector: Inflector, as_published: bool = False, verbs: NonceVerbs
         "pattern": str(pattern),
         "signature": signature(settings),
     }
-    return WugResult(summary, responses, endings.stem, is_spanish_ipa(exposure))
+    return WugResult(summary, responses, endings.stem, exposure.is_spanish_ipa)
 
 
 def save_wug(inflector: Inflector, folder: Path, nonce_file: Path | str | None = None) -> WugResult | None:

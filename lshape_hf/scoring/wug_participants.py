@@ -8,6 +8,7 @@ import pandas as pd
 
 from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.paradigms.cells import resolve_cell
+from lshape_hf.paradigms.form_columns import read_forms
 from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.lexicons import read_typed_form
 from lshape_hf.paradigms.tables import located, read_table
@@ -21,7 +22,7 @@ def _human_choices(result: WugResult, expected: pd.DataFrame, path: Path) -> Cou
     forms = expected[["l_response", "other_response"]].to_dict("index")
     verbs, cells = (list(expected.index.unique(level)) for level in (0, 1))
     choices: Counter[tuple[str, str, str]] = Counter()
-    for where, values in read_table(path, ("verb", "target_tag", "response")):
+    for where, values in read_forms(read_table(path, ("verb", "target_tag", "response")), ["response"], path):
         with located(where):
             verb, cell = clean_form(values["verb"]), resolve_cell(values["target_tag"], cells)
             if verb in result.summary["unreadable_verbs"]:

@@ -50,7 +50,7 @@ def test_pairing_finds_a_small_steady_difference():
     difference = paired_difference(first, second)
     assert (difference.estimate.mean, difference.estimate.runs) == (pytest.approx(0.02), 1)
     assert difference.p < 0.001
-    assert paired_difference({"1": run([1, 1, 1])}, {"1": run([0, 0, 0])}).p == 0.25
+    assert paired_difference({"1": run([1, 1, 1])}, {"1": run([0, 0, 0])}).p == pytest.approx(0.25)
     assert paired_difference(second, second).p == 1
     assert paired_difference(second, {"1": run(rates[::-1])}).p > 0.9
     assert paired_difference(second, {"1": run(rates[:10])}) is None
