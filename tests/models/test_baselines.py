@@ -194,7 +194,8 @@ def test_damaged_files_are_refused(kind, name, content, cause, tmp_path):
 
 
 def test_the_baselines_need_no_torch():
-    code = "import sys, lshape_hf.models.analogy.inflector, lshape_hf.models.ldl.inflector; sys.exit('torch' in sys.modules)"
+    modules = "lshape_hf.models.analogy.inflector, lshape_hf.models.ldl.inflector"
+    code = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
