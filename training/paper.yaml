@@ -3,5 +3,6 @@ variants: [vanilla, character-separated, feature-invariant, feature-onehot, feat
 conditions: [10L_90NL, 50L_50NL, 90L_10NL]
 runs: all
 preset: paper
+source_order: published
 slurm:
   gres: gpu:1  # Add your cluster's partition and account.

@@ -37,7 +37,9 @@ def describe(data: Any, as_json: Json = False) -> None:
 
 
 @app.command()
-@data_options("lexicon", "condition", "splits", "on_leak", "pattern", "verbs", "group_relatives", "match_classes")
+@data_options(
+    "lexicon", "condition", "splits", "on_leak", "pattern", "verbs", "group_relatives", "match_classes", "source_order"
+)
 def export(
     data: Any,
     out: Annotated[Path, typer.Option(help="The folder to write.", metavar="DIR")],

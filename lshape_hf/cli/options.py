@@ -42,6 +42,10 @@ GroupRelatives = Annotated[bool | None, _option("Keep prefixed relatives in one 
 MatchClasses = Annotated[
     bool | None, _option("Give verbs of both shapes the same conjugation classes.", "--match-classes")
 ]
+SourceOrder = Annotated[
+    str | None,
+    _option("Which of an item's two sources comes first.", metavar="random|published", show_default="random"),
+]
 Model = Annotated[str, typer.Argument(help="A training folder or a Hub id.")]
 ScoredPattern = Annotated[
     str | None, typer.Option(help="L, U, N or cells joined by +. By default that of the predictions, or L.")
@@ -62,6 +66,7 @@ _DATA_OPTIONS = {
     "verbs": Verbs,
     "group_relatives": GroupRelatives,
     "match_classes": MatchClasses,
+    "source_order": SourceOrder,
 }
 
 Command = Callable[..., None]

@@ -16,7 +16,7 @@ from lshape_hf.runs.training import Run
 from lshape_hf.settings import Settings, read_yaml
 
 _ALL_RUNS = [f"{split}_{subsample}" for split in (1, 2, 3) for subsample in (1, 2, 3, 4)]
-_DATA_OPTIONS = ("lexicon", "splits", "on_leak", "pattern", "verbs", "group_relatives", "match_classes")
+_DATA_OPTIONS = ("lexicon", "splits", "on_leak", "pattern", "verbs", "group_relatives", "match_classes", "source_order")
 MOST_RUNS = 10_000
 _FOLDER_NAME = r"^\w[\w.+-]{0,79}$"
 
@@ -78,6 +78,7 @@ class Study(Settings):
     verbs: int = 332
     group_relatives: bool = False
     match_classes: bool = False
+    source_order: str = "random"
     slurm: dict[str, str] = {}
 
     @model_validator(mode="after")

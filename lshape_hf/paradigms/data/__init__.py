@@ -20,7 +20,7 @@ from lshape_hf.paradigms.data.leaks import (
     name_verbs,
     verbs_in_two_parts,
 )
-from lshape_hf.paradigms.data.reinflection import verb_items
+from lshape_hf.paradigms.data.reinflection import SourceOrder, verb_items
 from lshape_hf.paradigms.data.splits import Split, draw_split, read_splits
 from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.items import Item, Parts, paradigms_of, verbs_of
@@ -51,6 +51,7 @@ class DataSpec(Settings):
     verbs: int = 332
     group_relatives: bool = False
     match_classes: bool = False
+    source_order: SourceOrder = "random"
 
     def _refuse_beside(self, option: str, *fields: str) -> None:
         for field in fields:
@@ -62,7 +63,7 @@ class DataSpec(Settings):
         pattern = parse_pattern(self.pattern)
         parse_run(self.run)
         if self.train is not None:
-            self._refuse_beside("--train", "lexicon", "condition", "run", "splits", *SPLITTER_FIELDS)
+            self._refuse_beside("--train", "lexicon", "condition", "run", "splits", "source_order", *SPLITTER_FIELDS)
         elif self.dev is not None or self.test is not None:
             raise InputError("--dev and --test need --train")
         elif self.splits is not None:
@@ -125,7 +126,9 @@ def lexicon_parts(spec: DataSpec, lexicon: Lexicon) -> Parts:
     split = _split(spec, lexicon, number)
 
     def items(part: str, subsample: int | None) -> list[Item]:
-        return [item for lemma in split[part] for item in verb_items(lexicon, lemma, number, subsample)]
+        return [
+            item for lemma in split[part] for item in verb_items(lexicon, lemma, number, subsample, spec.source_order)
+        ]
 
     return _with_dev(Parts(items("train", subsample), items("dev", subsample), items("test", None)))
 

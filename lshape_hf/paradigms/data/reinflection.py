@@ -2,8 +2,9 @@
 
 from math import comb, isqrt
 from random import Random
+from typing import Literal
 
-from lshape_hf.paradigms.cells import paradigm_order
+from lshape_hf.paradigms.cells import paradigm_order, parse_cell
 from lshape_hf.paradigms.data.conditions import SUBSAMPLES
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
@@ -14,8 +15,20 @@ MAX_ITEMS_PER_VERB = 660
 """All that twelve cells yield."""
 
 
-def verb_items(lexicon: Lexicon, lemma: str, lemma_split: int, subsample: int | None = None) -> list[Item]:
-    """Every pair of sources with every other cell as target, or one of four disjoint quarters of those."""
+type SourceOrder = Literal["random", "published"]
+
+_RANKING = "2PL.IND 1PL.IND 3PL.IND 2SG.IND 2PL.SBJV 3SG.IND 1PL.SBJV 3PL.SBJV 2SG.SBJV 1SG.SBJV 3SG.SBJV 1SG.IND"
+"""Fitted to the files of Kakolu Ramarao, Tang and Baer-Henney: of two sources, the earlier cell comes first."""
+_RANKS = {parse_cell(name): rank for rank, name in enumerate(_RANKING.split())}
+
+
+def verb_items(
+    lexicon: Lexicon, lemma: str, lemma_split: int, subsample: int | None = None, source_order: SourceOrder = "random"
+) -> list[Item]:
+    """Every pair of sources with every other cell as target, or one of four disjoint quarters of those.
+
+    The source order changes nothing but the order, so the two can be compared item by item.
+    """
     paradigm, shape = lexicon.paradigms[lemma], lexicon.shapes[lemma]
     cells = paradigm_order(paradigm)
     targets_a_pair = len(cells) - 2
@@ -34,6 +47,7 @@ def verb_items(lexicon: Lexicon, lemma: str, lemma_split: int, subsample: int | 
         if lexicon.pattern != L_PATTERN:
             extra["pattern"] = str(lexicon.pattern)
 
+    ranks = [_RANKS.get(cell, len(_RANKS)) for cell in cells]
     items = []
     for number, swapped in sorted(drawn):
         pair, target = divmod(number, targets_a_pair)
@@ -41,6 +55,8 @@ def verb_items(lexicon: Lexicon, lemma: str, lemma_split: int, subsample: int | 
         first = pair - comb(second, 2)
         target += target >= first
         target += target >= second
+        if source_order == "published":
+            swapped = ranks[second] < ranks[first]
         given = (sources[second], sources[first]) if swapped else (sources[first], sources[second])
         cell = cells[target]
         items.append(Item(given, cell, paradigm[cell], lemma, shape, None, extras[target], lexicon.name))

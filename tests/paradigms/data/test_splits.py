@@ -78,6 +78,16 @@ def test_test_has_every_item_and_the_subsamples_are_its_quarters(spanish):
     assert {item[:3] for quarter in quarters for item in quarter} == {item[:3] for item in whole}
 
 
+def test_the_published_order_changes_only_the_order(spanish):
+    shuffled, ordered = (verb_items(spanish, "ponˈeɾ", 1, 2, order) for order in ("random", "published"))
+    assert [item._replace(sources={*item.sources}) for item in shuffled] == [
+        item._replace(sources={*item.sources}) for item in ordered
+    ]
+    pairs = {tuple(form for form, _ in item.sources) for item in verb_items(spanish, "ponˈeɾ", 1, None, "published")}
+    assert {("pˈones", "pˈonɡo"), ("pˈones", "pˈonɡas"), ("ponˈemos", "pˈones")} <= pairs
+    assert not any(first == "pˈonɡo" or second == "ponˈejs" for first, second in pairs)
+
+
 @pytest.mark.parametrize(("cells", "count"), [(2, 0), (5, 30), (2000, 660)])
 def test_missing_cells_yield_nothing_and_large_paradigms_are_sampled(cells, count):
     lexicon = Lexicon("toy", {"a": {f"V;X{n}": (f"a{n}",) for n in range(cells)}}, L_PATTERN)
