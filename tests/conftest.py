@@ -1,4 +1,5 @@
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from lshape_hf.paradigms.data import DataSpec
 lazy from lshape_hf.runs.training import Run, train
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
+os.environ["LSHAPE_EXPERIMENT_DATA"] = str(SHARED / "human")  # No test downloads an experiment.
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,37 @@
+"""What speakers did with invented words: a row for each candidate form, with their rating or its share of answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from lshape_hf.paradigms.items import Item
+
+type Task = Literal["rating", "choice", "production"]
+"""Speakers rated each candidate, chose among an item's candidates, or gave a form of their own."""
+
+
+class Judgement(NamedTuple):
+    item: Item
+    """Its `targets` are the candidate: one form, or several that count as one answer (brale/bräle)."""
+    human: float
+    group: str = ""
+
+
+class Response(NamedTuple):
+    participant: str
+    row: int
+    """The candidate's place in the experiment's rows."""
+    value: float
+    """A rating, or 1 if the participant gave this candidate and 0 if not."""
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    task: Task
+    rows: Sequence[Judgement]
+    responses: Sequence[Response] = ()
+    published: Mapping[str, Sequence[float]] = frozendict()
+    """A published model's name → its score for each row."""
+    top_rating: float | None = None
+    """The end of a scale that starts at 0, if the experiment's authors compare models by beta regression."""
