@@ -1,8 +1,12 @@
-"""Our JSON files, and the rule that a result is replaced only when asked."""
+"""Our JSON files, our cache, and the rule that a result is replaced only when asked."""
 
+import hashlib
 import json
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
+
+lazy from huggingface_hub import constants
 
 from lshape_hf.errors import InputError
 from lshape_hf.publishing import is_occupied, staged
@@ -29,6 +33,16 @@ def read_json(path: Path) -> Any:
         raise InputError(f"cannot be read ({error.strerror})", path) from error
     except ValueError as error:
         raise InputError(f"is damaged ({error})", path) from error
+
+
+def cached_file(name: str, depends_on: Iterable[str | Path], make: Callable[[], bytes]) -> Path:
+    """A file of the package's cache, made afresh when any text, or any file's content, that it depends on changes."""
+    key = b"".join(part.read_bytes() if isinstance(part, Path) else part.encode() for part in depends_on)
+    path = Path(constants.HF_ASSETS_CACHE, "lshape_hf", f"{hashlib.sha256(key).hexdigest()[:16]}-{name}")
+    if not path.exists():
+        with staged(path) as draft:
+            draft.write_bytes(make())
+    return path
 
 
 def read_versioned(path: Path, newest: int) -> dict[str, Any]:

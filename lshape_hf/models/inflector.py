@@ -17,8 +17,8 @@ from lshape_hf.paradigms.cells import LEMMA, paradigm_order, resolve_cell, respe
 from lshape_hf.paradigms.form_columns import is_spaced, unspaced_form
 from lshape_hf.paradigms.forms import STRESS, clean_form, describe_symbol
 from lshape_hf.paradigms.items import Item, Source
-from lshape_hf.paradigms.lexicons import read_typed_form
-from lshape_hf.paradigms.lexicons.spanish import SPANISH_SOUNDS, add_stress, are_unstressed_ipa
+from lshape_hf.paradigms.lexicons import read_typed_forms
+from lshape_hf.paradigms.lexicons.spanish import SPANISH_SOUNDS
 from lshape_hf.paradigms.segmentation import TIE, KnownSegments, Splitter, marked_letters, segments, untied
 
 MANIFEST = "lshape.json"
@@ -135,9 +135,7 @@ class Inflector(ABC):
         """The items with forms and cells written as in training. A built-in lexicon's spelling is transcribed."""
         forms = {form for item in items for form in (*(source.form for source in item.sources), *item.targets)}
         respell = self.exposure.respeller(forms)
-        lexicon = self.exposure.lexicon
-        is_ipa = lexicon == "spanish" and are_unstressed_ipa(forms)
-        read = {form: respell(read_typed_form(add_stress(form) if is_ipa else form, lexicon)) for form in forms}
+        read = dict(zip(forms, map(respell, read_typed_forms(forms, self.exposure.lexicon)), strict=True))
         if (changed := [form for form in forms if read[form] != form]) and announce:
             first = min(changed)
             self._notice(f"forms read in the model's notation, such as {read[first]} for {first}: {len(changed):,}")

@@ -19,11 +19,13 @@ def _longest_first(endings: Iterable[str]) -> list[str]:
 
 
 class Endings:
-    """`anywhere` are the endings of each cell that `by_cell` lacks."""
+    """`anywhere` serve the cells that `by_cell` lacks. A fixed table has a `name`, and may have a `class_cell`."""
 
-    def __init__(self, by_cell: Mapping[str, Iterable[str]], anywhere: Iterable[str] = ()) -> None:
+    def __init__(
+        self, by_cell: Mapping[str, Iterable[str]], anywhere: Iterable[str] = (), name: str = "", class_cell: str = ""
+    ) -> None:
+        self.name, self.class_cell, self._anywhere = name, class_cell, _longest_first(anywhere)
         self.by_cell = {cell: _longest_first(endings) for cell, endings in by_cell.items()}
-        self._anywhere = _longest_first(anywhere)
 
     def stem(self, form: str, cell: str) -> str:
         """The form less its stress and the longest ending that its cell can have; with none, all of it."""

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from math import log
 
 from lshape_hf.errors import InputError
-from lshape_hf.paradigms.cells import LEMMA, parse_cell
+from lshape_hf.paradigms.cells import LEMMA
 from lshape_hf.paradigms.endings import Endings
 from lshape_hf.paradigms.forms import clean_form, unstressed
 from lshape_hf.paradigms.items import Item, Paradigm, paradigms_of, verbs_of
-from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
+from lshape_hf.paradigms.lexicons.languages import LANGUAGES
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern, parse_pattern
 from lshape_hf.tables.reader import column_key, located
 
@@ -17,14 +17,17 @@ _MIN_FITTING_SHARE = 0.8
 
 
 def endings_for(paradigms: Iterable[Paradigm]) -> Endings:
-    """The Spanish table if, a few faulty forms apart, every cell's forms fit it; else learned endings."""
+    """A known language's table if, a few faulty forms apart, every cell's forms fit it; else learned endings."""
     paradigms = list(paradigms)
-    spanish = {cell: tuple(endings) for cell, endings in SPANISH_ENDINGS.by_cell.items()}
-    for cell in set().union(*paradigms):
+
+    def fits(table: Endings, cell: str) -> bool:
         forms = [unstressed(paradigm[cell][0]) for paradigm in paradigms if cell in paradigm]
-        if sum(form.endswith(spanish.get(cell, ())) for form in forms) < _MIN_FITTING_SHARE * len(forms):
-            return Endings.learn(paradigms)
-    return SPANISH_ENDINGS
+        endings = tuple(table.by_cell.get(cell, ()))
+        return sum(form.endswith(endings) for form in forms) >= _MIN_FITTING_SHARE * len(forms)
+
+    tables = filter(None, (language.endings for language in LANGUAGES.values()))
+    fitting = (table for table in tables if all(fits(table, cell) for cell in set().union(*paradigms)))
+    return next(fitting, None) or Endings.learn(paradigms)
 
 
 def _column(items: Sequence[Item], key: str) -> str | None:
@@ -120,7 +123,6 @@ def conjugation_classes(paradigms: dict[str, Paradigm], endings: Endings) -> dic
         counts = Counter(by_ending(cell).values())
         return sum(count * log(counts.total() / count) for count in counts.values())
 
-    # Spanish 2PL endings vary more, but only in how they are transcribed.
-    cells = [parse_cell("1PL.IND")] if endings is SPANISH_ENDINGS else sorted(endings.by_cell)
+    cells = [endings.class_cell] if endings.class_cell else sorted(endings.by_cell)
     classes = by_ending(max(cells, key=information, default=""))
     return {verb: classes.get(verb, "?") for verb in paradigms}

@@ -12,12 +12,12 @@ from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import gloss, paradigm_order
 from lshape_hf.paradigms.forms import STRESS
 from lshape_hf.paradigms.item_files import read_items
-from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
-from lshape_hf.paradigms.patterns import L_PATTERN, Pattern, parse_pattern
+from lshape_hf.paradigms.patterns import Pattern, parse_pattern
 from lshape_hf.paradigms.stems import endings_of_items
 from lshape_hf.reports.folders import RunFiles, read_record
 from lshape_hf.runs.folder import METRICS, RECORD
 from lshape_hf.scoring.measures import measures_by_verb, overall
+from lshape_hf.scoring.published import PUBLISHED_TASK
 from lshape_hf.scoring.tally import Tally, first_answers, tally
 from lshape_hf.scoring.wug import WUG_RESPONSES, WUG_SUMMARY, follows_order, read_responses, response_ratios
 from lshape_hf.tables.reader import read_table
@@ -110,6 +110,6 @@ def load_run(files: RunFiles, pattern: Pattern | None = None) -> RunResult:
     endings = endings_of_items(items)
     counted = tally(items, pattern=pattern, endings=endings)
     is_ipa = any(STRESS in item.targets[0] for item in items)
-    comparable = is_ipa and endings is SPANISH_ENDINGS and counted.pattern == L_PATTERN
+    comparable = is_ipa and (endings.name, str(counted.pattern)) == PUBLISHED_TASK
     measures = measures_by_verb(counted) | wug_measures
     return RunResult(files, counted, measures, record, metrics, wug, comparable, asked)

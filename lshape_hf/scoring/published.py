@@ -8,8 +8,9 @@ Tang, "The rise and fall of the L-shaped morphome" (Probus 27, 2015), as the 202
 from lshape_hf.paradigms.cells import parse_cell
 from lshape_hf.paradigms.endings import Endings
 
-PUBLISHED_ENDINGS = Endings({}, ("amos", "emos", "imos", "ajs", "ejs", "as", "an", "es", "en", "is", "o", "a", "e"))
+PUBLISHED_ENDINGS = Endings({}, "amos emos imos ajs ejs as an es en is o a e".split(), "published")  # noqa: SIM905
 """The authors strip the longest of these, whatever the cell."""
+PUBLISHED_TASK = ("spanish", "L")  # The names of its endings and its pattern.
 
 SPEAKERS = 107
 SPEAKERS_OVERALL = 0.33

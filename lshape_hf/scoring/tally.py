@@ -14,7 +14,6 @@ from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import LEMMA
 from lshape_hf.paradigms.endings import Endings
 from lshape_hf.paradigms.items import Item, paradigms_of, verbs_of
-from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
 from lshape_hf.paradigms.patterns import Pattern
 from lshape_hf.paradigms.stems import endings_of_items, pattern_of_items, with_shapes
 from lshape_hf.scoring.accuracy import is_right, predictions_of
@@ -74,9 +73,7 @@ def _l_stems(items: Sequence[Item], pattern: Pattern, stem_of: Stemmer) -> dict[
 
 def stem_rule(endings: Endings) -> str:
     """Other endings make another measure, so each set has a name of its own."""
-    if endings is PUBLISHED_ENDINGS:
-        return "published"
-    return "spanish" if endings is SPANISH_ENDINGS else f"endings-{fingerprint(sorted(endings.by_cell.items()))}"
+    return endings.name or f"endings-{fingerprint(sorted(endings.by_cell.items()))}"
 
 
 def first_answers(items: Sequence[Item]) -> Sequence[Item]:

@@ -12,7 +12,7 @@ from lshape_hf.models.transformer.recipe import Recipe
 from lshape_hf.paradigms.cells import gloss, resolve_cell
 from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.items import Item, verbs_of
-from lshape_hf.paradigms.lexicons import read_typed_form
+from lshape_hf.paradigms.lexicons import read_typed_forms
 
 
 def _frequencies(given: Mapping[str, float], names: Sequence[str], option: str) -> np.ndarray:
@@ -45,7 +45,7 @@ def item_weights(items: Sequence[Item], recipe: Recipe, exposure: Exposure) -> n
         # Verbs that are spelled differently but sound alike are one verb here.
         by_verb: dict[str, float] = defaultdict(float)
         for lemma, count in recipe.verb_frequencies.items():
-            by_verb[read_typed_form(clean_form(lemma), exposure.lexicon)] += count
+            by_verb[read_typed_forms([clean_form(lemma)], exposure.lexicon)[0]] += count
         weights *= _frequencies(by_verb, verbs, "verb_frequencies")
     if recipe.balance_shapes:
         shapes = [item.shape for item in items]

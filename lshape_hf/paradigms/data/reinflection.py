@@ -8,7 +8,6 @@ from lshape_hf.paradigms.cells import paradigm_order, parse_cell
 from lshape_hf.paradigms.data.conditions import SUBSAMPLES
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
-from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
 from lshape_hf.paradigms.patterns import L_PATTERN
 
 MAX_ITEMS_PER_VERB = 660
@@ -42,7 +41,7 @@ def verb_items(
     sources = [Source(paradigm[cell][0], cell) for cell in cells]
     extras: list[dict[str, str]] = [{} for _ in cells]
     for extra, (form, cell) in zip(extras, sources, strict=True):
-        if lexicon.endings is not SPANISH_ENDINGS:
+        if not lexicon.endings.name:
             extra["target_stem"] = lexicon.endings.stem(form, cell).strip()
         if lexicon.pattern != L_PATTERN:
             extra["pattern"] = str(lexicon.pattern)

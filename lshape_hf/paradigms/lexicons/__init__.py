@@ -1,19 +1,20 @@
 """Lexicons: the built-in ones, and users' files."""
 
+from collections.abc import Collection
 from pathlib import Path
 
-from lshape_hf.paradigms.lexicons.spanish import read_spanish
+from lshape_hf.paradigms.lexicons.languages import LANGUAGES
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern, parse_pattern
 lazy from lshape_hf.paradigms.lexicons.built_in import built_in_lexicon
 lazy from lshape_hf.paradigms.lexicons.files import read_lexicon
 lazy from lshape_hf.paradigms.lexicons.lexicon import Lexicon
 
-BUILT_IN = ("spanish", "italian", "portuguese")
+BUILT_IN = tuple(LANGUAGES)
 
 
-def read_typed_form(form: str, lexicon: str | None) -> str:
-    """A form in the notation of a built-in lexicon, whether it was typed in that or in ordinary spelling."""
-    return " ".join(map(read_spanish, form.split())) if lexicon == "spanish" else form
+def read_typed_forms(forms: Collection[str], lexicon: str | None) -> list[str]:
+    """Forms in the notation of a built-in lexicon, whether they were typed in that or in ordinary spelling."""
+    return LANGUAGES[lexicon].read_typed(forms) if lexicon in LANGUAGES else list(forms)
 
 
 def load_lexicon(name_or_path: str | Path, pattern: Pattern | str = L_PATTERN) -> Lexicon:

@@ -1,13 +1,14 @@
 """What each built-in lexicon takes from the conjugation tables, which are machine-learned and have faults."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from lshape_hf.paradigms.cells import PRESENT_CELLS, parse_cell
+from lshape_hf.paradigms.endings import Endings
 from lshape_hf.paradigms.forms import unstressed
 from lshape_hf.paradigms.items import Paradigm
-from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS, transcribe
+from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS, read_spanish, transcribe
 
 Entry = tuple[str, Paradigm]
 
@@ -18,13 +19,12 @@ class Language(NamedTuple):
     """A verb of the tables as the lexicon has it, or None if it is faulty."""
     sound_of_stem: Callable[[str], str] = str
     """Merges stems that differ in spelling alone."""
+    endings: Endings | None = None
+    read_typed: Callable[[Collection[str]], list[str]] = list
+    """Forms in the lexicon's notation, whether they were typed in that or in ordinary spelling."""
 
 
-def _cells(*groups: str) -> list[list[str]]:
-    return [[parse_cell(gloss) for gloss in group.split()] for group in groups]
-
-
-_SPANISH_STEMS = _cells("1SG.IND 1SG.SBJV 2SG.SBJV 3SG.SBJV 3PL.SBJV", "2SG.IND 3SG.IND 3PL.IND", "1PL.SBJV 2PL.SBJV")
+_SPANISH_STEMS = ("1SG.IND 1SG.SBJV 2SG.SBJV 3SG.SBJV 3PL.SBJV", "2SG.IND 3SG.IND 3PL.IND", "1PL.SBJV 2PL.SBJV")
 _SPANISH_FAULTS = re.compile("esparcir|marcir|evanescer|fosforescer|atañer|desosar|.*go(ll|ld|r)ar")
 _ITALIAN_FAULTS = re.compile(
     "ardire|atterrire|compiere|(ri)?assalire|marcire|parere|restringere|riapparire|sparire|sussistere"
@@ -52,7 +52,7 @@ def _spanish(lemma: str, spelled: Paradigm) -> Entry | None:
     stems = SPANISH_ENDINGS.stems(paradigm)
     is_sound = (
         all(stems[cell] != unstressed(form) for cell, (form,) in paradigm.items())
-        and all(len({stems[cell] for cell in cells}) == 1 for cells in _SPANISH_STEMS)
+        and all(len({stems[parse_cell(tag)] for tag in tags.split()}) == 1 for tags in _SPANISH_STEMS)
         and paradigm[_FIRST_PLURAL] == (infinitive[:-1] + "mos",)
     )
     return (infinitive, paradigm) if is_sound else None
@@ -96,7 +96,7 @@ def _portuguese_sound(stem: str) -> str:
 
 
 LANGUAGES = {
-    "spanish": Language("es", _spanish),
+    "spanish": Language("es", _spanish, endings=SPANISH_ENDINGS, read_typed=read_spanish),
     "italian": Language("it", _italian, _italian_sound),
     "portuguese": Language("pt", _portuguese, _portuguese_sound),
 }

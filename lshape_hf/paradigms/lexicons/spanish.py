@@ -5,7 +5,7 @@ We depart from them in writing `x` before front vowels too, where they have the 
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from lshape_hf.paradigms.cells import PRESENT_CELLS
 from lshape_hf.paradigms.endings import Endings
@@ -15,8 +15,9 @@ _ENDINGS = (
     *("o oj oy", "as es ás", "a e á", "amos emos imos ímos", "ajs ejs ais eis is áis éis ís", "an en án"),
     *("a e é", "as es és", "a e é", "amos emos", "ajs ejs ais eis áis éis", "an en én"),
 )
-SPANISH_ENDINGS = Endings({cell: row.split() for cell, row in zip(PRESENT_CELLS, _ENDINGS, strict=True)})
-"""The endings of the present tense, in IPA and in spelling."""
+_BY_CELL = dict(zip(PRESENT_CELLS, map(str.split, _ENDINGS), strict=True))
+SPANISH_ENDINGS = Endings(_BY_CELL, name="spanish", class_cell=PRESENT_CELLS[3])
+"""The present tense, in IPA and in spelling. 1PL shows the class: 2PL endings vary more, but only in transcription."""
 
 SPANISH_SOUNDS = frozenset("aeioujwbdɡptkfsxçʃʧmnɲlɾrˈθβðɣʝʎɟʤʒŋz ")
 
@@ -94,13 +95,13 @@ def are_spelled(words: Collection[str]) -> bool:
     )
 
 
-def are_unstressed_ipa(forms: Iterable[str]) -> bool:
-    """Whether the forms without a stress mark show signs of IPA and none of spelling: then `baxo` is IPA too."""
+def read_spanish(forms: Collection[str]) -> list[str]:
+    """IPA for forms in either notation. A word that could be both (`tejo`) is spelling, unless the rest are IPA."""
+
+    def read(word: str) -> str:
+        is_ipa = _ONLY_IPA.search(word) or (_UNLIKELY_SPELLING.search(word) and not _ONLY_SPELLING.search(word))
+        return add_stress(word) if is_ipa else transcribe(word)
+
     text = " ".join(form for form in forms if STRESS not in form)
-    return bool(_ONLY_IPA.search(text)) and not _ONLY_SPELLING.search(text)
-
-
-def read_spanish(form: str) -> str:
-    """IPA for a form typed in either notation. One that could be both, such as `tejo`, is spelling."""
-    is_ipa = _ONLY_IPA.search(form) or (_UNLIKELY_SPELLING.search(form) and not _ONLY_SPELLING.search(form))
-    return add_stress(form) if is_ipa else transcribe(form)
+    are_ipa = _ONLY_IPA.search(text) and not _ONLY_SPELLING.search(text)
+    return [" ".join(map(read, (add_stress(form) if are_ipa else form).split())) for form in forms]

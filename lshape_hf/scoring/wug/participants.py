@@ -10,7 +10,7 @@ from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.paradigms.cells import resolve_cell
 from lshape_hf.paradigms.form_columns import read_forms
 from lshape_hf.paradigms.forms import clean_form
-from lshape_hf.paradigms.lexicons import read_typed_form
+from lshape_hf.paradigms.lexicons import read_typed_forms
 from lshape_hf.scoring.wug import WugResult, stem_chosen
 from lshape_hf.tables.reader import located, read_table
 
@@ -33,7 +33,7 @@ def _human_choices(result: WugResult, expected: pd.DataFrame, path: Path) -> Cou
                 raise InputError(f"the wug test does not ask for {cell} of {verb!r}")
             typed = clean_form(values["response"])
             # A Spanish response such as `daxo` may be IPA as it stands, or spelling.
-            readings = (typed, read_typed_form(typed, "spanish" if result.is_spanish else None))
+            readings = (typed, *read_typed_forms([typed], "spanish" if result.is_spanish else None))
             stems = [stem_chosen(form, **forms[verb, cell], cell=cell, stem_of=result.stem_of) for form in readings]
             choices[verb, cell, stems[stems[0] == "neither"]] += 1
     return choices

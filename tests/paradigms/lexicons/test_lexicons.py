@@ -4,8 +4,12 @@ import pytest
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.data.groups import families
-from lshape_hf.paradigms.lexicons import load_lexicon, read_typed_form
+from lshape_hf.paradigms.lexicons import load_lexicon, read_typed_forms
 from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS
+
+
+def read_typed_form(form, lexicon):
+    return read_typed_forms([form], lexicon)[0]
 
 
 @pytest.mark.parametrize(

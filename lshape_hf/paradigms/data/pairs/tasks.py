@@ -1,16 +1,14 @@
 """Wilson's three sizes of English and Korean, and the made-up languages, split by verb."""
 
-import hashlib
+import json
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from huggingface_hub import constants
-
 from lshape_hf.errors import unknown_name
-from lshape_hf.files import read_json, refuse_existing, write_json
+from lshape_hf.files import cached_file, read_json, refuse_existing
 from lshape_hf.paradigms.cells import LEMMA
 from lshape_hf.paradigms.data.pairs import english, korean, made_up
 from lshape_hf.paradigms.data.pairs.extras import installed
@@ -47,18 +45,18 @@ TASKS = {
 def all_verbs(name: str) -> list[Verb]:
     """Derived once on the user's machine. Of verbs whose bases sound alike, or with one spelling, the first is kept."""
     task = TASKS[name]
-    rules = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    digest = hashlib.sha256(" ".join(installed(package).version for package in task.packages).encode() + rules)
-    path = Path(constants.HF_ASSETS_CACHE, "lshape_hf", f"{name}-{digest.hexdigest()[:16]}.json")
-    if not path.exists():
+
+    def derive() -> bytes:
         kept: dict[str, Verb] = {}
         taken: set[str] = set()
         for verb in task.derive():
             if verb.lemma not in kept and verb.base not in taken:
                 kept[verb.lemma] = verb
                 taken.add(verb.base)
-        write_json(path, list(kept.values()))
-    return [Verb(*fields) for fields in read_json(path)]
+        return json.dumps(list(kept.values())).encode()
+
+    basis = [*(installed(package).version for package in task.packages), *sorted(Path(__file__).parent.glob("*.py"))]
+    return [Verb(*fields) for fields in read_json(cached_file(f"{name}.json", basis, derive))]
 
 
 def task_parts(name: str, size: str, seed: int) -> Parts:
