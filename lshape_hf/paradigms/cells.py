@@ -127,6 +127,13 @@ def features_of(cell: str) -> tuple[str, ...]:
     return tuple(features)
 
 
+@lru_cache(maxsize=1 << 16)
+def agreement_order(tag: str) -> tuple[str, ...]:
+    """The persons and numbers of a tag with several persons, as written. Its cell does not keep their order."""
+    found = tuple(name for name in _stated(tag) if name in _PERSONS | _NUMBERS)
+    return found if sum(name in _PERSONS for name in found) > 1 else ()
+
+
 def unknown_features(cells: Iterable[str]) -> list[str]:
     return sorted({name for cell in cells for name in _split(cell) if not _is_known(name)})
 

@@ -5,9 +5,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice
 
+from lshape_hf.errors import InputError
+from lshape_hf.paradigms.cells import tag_likeness
 from lshape_hf.paradigms.forms import INVISIBLE, STRESS_MARKS, normalised
 from lshape_hf.paradigms.segmentation import TIE, TONES, KnownSegments, join_segments, segments, tied, untied
 
@@ -17,7 +20,28 @@ _MIN_SINGLE_SHARE, _MAX_WORD_SHARE = 0.6, 0.02
 _WORD_GAPS = {"_": " ", "\\s": " ", "\\#": "#"}
 _ANY_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _MAX_FIELD_LENGTH = 10_000
+_SUSPECT = re.compile("[;=\n\ufffdÂ-ð]")
+_ANSWERS = ("prediction", "response")
+"""These may be anything, and are then simply wrong."""
 logger = logging.getLogger(__name__)
+
+
+def _is_misdecoded(text: str) -> bool:
+    """`aÃ±o` is *año* in UTF-8, read as Windows-1252."""
+    with suppress(UnicodeError):
+        return text.encode("cp1252").decode() != text
+    return False
+
+
+def _damage(text: str) -> str | None:
+    """Why this cannot be what its writer meant for a form."""
+    if "\ufffd" in text or _is_misdecoded(text):
+        return "was garbled by a wrong encoding; open the original as UTF-8 and save it again"
+    if "\n" in text:
+        return "has a line break; write several valid forms as a/b"
+    if (";" in text or "=" in text) and tag_likeness(text) > 0.5:
+        return "is a tag, but stands among the forms; give every row the same order of columns"
+    return None
 
 
 def _size(token: str) -> int:
@@ -85,7 +109,10 @@ class _Reader:
 
     def read(self, where: str, row: dict[str, str]) -> dict[str, str]:
         for name in self.columns:
-            if not (text := row.get(name, "")).isascii() and _ANY_INVISIBLE.search(text):
+            text = row.get(name, "")
+            if name not in _ANSWERS and _SUSPECT.search(text) and (damage := _damage(text)):
+                raise InputError(f"{text[:40]!r} {damage}", where)
+            if not text.isascii() and _ANY_INVISIBLE.search(text):
                 self.dropped.update(_ANY_INVISIBLE.findall(text))
                 self.first_dropped = self.first_dropped or where
                 row = row | {name: _ANY_INVISIBLE.sub("", text).strip()}

@@ -35,6 +35,10 @@ def column_key(name: str) -> str:
     return "_".join(name.lower().split())
 
 
+def _header_keys(fields: Sequence[str]) -> list[str]:
+    return "\n".join(map(column_key, fields)).lstrip("\ufeff").rstrip("\n").split("\n")
+
+
 class Tally:
     """Counts what a reader drops, merges or reinterprets, to say each kind once, with its first place."""
 
@@ -74,6 +78,8 @@ class Sheet:
 class Table:
     def __init__(self, sheet: Sheet, line: int, header: Sequence[str], start: int) -> None:
         self.sheet, self.start, self.where = sheet, start, f"{sheet.path}:{line}"
+        self._has_header = start > 0 and sheet.head[start - 1][0] == line
+        self._header = _header_keys(sheet.head[start - 1][1] if self._has_header else header)
         self.names: dict[str, str] = {}
         """Each column's key → its name as the file spells it."""
         self._positions: dict[str, int] = {}
@@ -84,6 +90,19 @@ class Table:
                 if column_key(name) in self.names:
                     raise InputError(f"two columns are named {name!r}", self.where)
                 self.names[column_key(name)], self._positions[column_key(name)] = name, position
+
+    def _check_title(self) -> None:
+        """Sorting a table can carry its header down among the rows, which would then pass for a title."""
+        above = self.sheet.head[: self.start - 1]
+        below = self.sheet.head[self.start :]
+        # Two filled fields may be a label and its value.
+        least = max(3, min((sum(map(bool, fields)) for _, fields in below), default=len(self.names)))
+        rows = [line for line, fields in above if sum(map(bool, fields)) >= least]
+        if rows:
+            cause = f"a row stands above the header, which is on line {self.sheet.head[self.start - 1][0]}"
+            raise InputError(f"{cause}; move the header to the top", f"{self.sheet.path}:{rows[0]}")
+        if above:
+            logger.info(f"{self.where}: rows above the header, which are taken for a title: {len(above)}")
 
     def require(self, columns: Iterable[str]) -> None:
         if missing := [column for column in columns if column not in self.names]:
@@ -100,13 +119,21 @@ class Table:
         sheet, positions = self.sheet, self._positions.items()
         if self.start == len(sheet.head) < HEAD_ROWS:
             raise InputError("has a header and no rows", self.where)
+        if self._has_header:
+            self._check_title()
         width, path = max(self._positions.values()) + 1, str(sheet.path)
-        header, tally = sheet.head[self.start - 1][1] if self.start else None, Tally()
+        names, tally = {*self._header} - {""}, Tally()
         for number, fields in chain(sheet.head[self.start :], sheet.rest):
             where = f"{path}:{number}"
-            if header and fields[1:] == header[1:] and fields[0].lstrip("\ufeff") == header[0]:
-                tally.add("repeated headers, which are skipped", where)  # Files joined with `cat`.
-                continue
+            # Files joined with `cat` repeat their header.
+            if len(fields) > 1 and (column_key(fields[0]) in names or column_key(fields[1]) in names):
+                keys = _header_keys(fields)
+                if keys == self._header:
+                    tally.add("repeated headers, which are skipped", where)
+                    continue
+                if 3 * len(names.intersection(keys)) > 2 * len(names):
+                    cause = "a second header has other columns, or another order; give the rows one header"
+                    raise InputError(cause, where)
             if len(fields) != width:
                 if is_workbook(sheet.path):
                     fields += [""] * (width - len(fields))

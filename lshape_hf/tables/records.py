@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import logging
 import re
 import zlib
 from collections import Counter, deque
@@ -11,6 +12,7 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 lazy from openpyxl import load_workbook
+lazy from openpyxl.utils.escape import unescape
 
 from lshape_hf.errors import InputError
 
@@ -22,6 +24,7 @@ MAX_WORKBOOK_ROWS = 1 << 20
 HEAD_ROWS = 50
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
 _ESCAPED_FORMULA = re.compile(r"'+[=+\-@]")
+logger = logging.getLogger(__name__)
 
 type Record = tuple[int, list[str]]
 """A line's number and its fields."""
@@ -142,6 +145,12 @@ def _holds_table(sheet: Any) -> bool:
     return sum(len(row) - row.count(None) > 1 for row in rows) > 1
 
 
+def _cell_text(value: object) -> str:
+    if isinstance(value, bool):  # What a spreadsheet makes of the words true and false.
+        return str(value).lower()
+    return "" if value is None else unescape(str(value)).strip()
+
+
 def _workbook_records(path: Path) -> Iterator[Record]:
     try:
         with path.open("rb") as file:
@@ -149,11 +158,14 @@ def _workbook_records(path: Path) -> Iterator[Record]:
             sheets = load_workbook(file, read_only=True, data_only=True).worksheets
             for sheet in sheets:
                 sheet.reset_dimensions()  # Some programs record them wrongly.
-            sheet = next(filter(_holds_table, sheets), sheets[0])
+            sheet, *others = [*filter(_holds_table, sheets)] or sheets[:1]
+            if others:
+                unread = ", ".join(repr(other.title) for other in others)
+                logger.warning(f"{path}: only the sheet {sheet.title!r} is read, and not {unread}")
             for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
                 if number > MAX_WORKBOOK_ROWS:
                     raise InputError(f"has more than the limit of {MAX_WORKBOOK_ROWS:,} rows", path)
-                yield number, ["" if value is None else str(value).strip() for value in values]
+                yield number, [*map(_cell_text, values)]
     except InputError:
         raise
     except OSError as error:

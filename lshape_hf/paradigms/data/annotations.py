@@ -1,11 +1,14 @@
-"""Forms that carry a linguist's judgement (`*goed`, `?dove`, `(clept)`), which a learner would take for an affix."""
+"""Marks that a learner would take for part of a form.
+
+They are judgements (`*goed`, `(clept)`), lists (`dreamt, dreamed`), or letters that an encoding lost (`p?on?o`).
+"""
 
 import re
 from collections.abc import Iterable
 
 from lshape_hf.paradigms.items import Item
 
-_ANNOTATION = re.compile(r"^[*∗?†‡%(\[]|[*∗?†‡)\]]$")
+_ANNOTATION = re.compile(r"^[%(\[]|[*∗?†‡,;|~(]|[)\]]$")
 ANNOTATED = "forms with a star or like mark that their lemma lacks"
 
 

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Sequence
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.forms import clean_form, join_forms, split_forms
 
-_SIGNS = frozenset({"", "-", "--", "---", "–", "—", "#DEF#", "#MISSING#", "#N/A", "<NA>", "NaN", "n/a"})
+_BLANKS = frozenset(sign * count for sign in "-‐‑‒–—―−_.…?*" for count in range(4))
+# #N/A as spreadsheets in other languages write it.
+_NOT_AVAILABLE = frozenset({"#N/A", "#NV", "#N/D", "#N/B", "#N/V", "#I/T", "#Н/Д", "#SAKNAS!", "#PUUTTUU!", "#YOK"})
+_SIGNS = _BLANKS | _NOT_AVAILABLE | {"#DEF#", "#MISSING#", "<NA>", "NaN", "n/a", "n.a.", "\\N"}
 _CAPITALS = frozenset({"NA", "N/A", "NULL"})
-_FAILED_FORMULA = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!)")
+_FAILED_FORMULA = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я/0]{3,}[!?]|#{3,}|Err:\d+")
 
 
 def missing_marks(sample: Iterable[str]) -> frozenset[str]:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from lshape_hf.errors import InputError
-from lshape_hf.paradigms.cells import tag_likeness
+from lshape_hf.paradigms.cells import agreement_order, parse_cell, tag_likeness
 from lshape_hf.paradigms.item_files.entries import missing_marks
 from lshape_hf.paradigms.tag_spellings import BY_CATEGORY
-from lshape_hf.tables.reader import Row, Sheet, Table, column_key
+from lshape_hf.tables.reader import Row, Sheet, Table, column_key, located
 
 logger = logging.getLogger(__name__)
 LEMMA_NAMES = ("lemma", "lexeme")
@@ -30,11 +30,26 @@ class Triples:
         self.own_columns = ("lemma", "form", "tags", *features)
 
     def __iter__(self) -> Iterator[Row]:
+        seen: set[str] = set()
+        spellings: dict[str, str] = {}
         for row in self.table:
             if self._features:
                 given = [(key, row.values[key]) for key in self._features if row.values[key] not in _ABSENT]
                 row.values["tags"] = ",".join(f"{key}={value}" for key, value in given)
+            if (tag := row.values["tags"]) not in seen:
+                seen.add(tag)
+                with located(row.where):
+                    _refuse_merged_roles(tag, spellings)
             yield row
+
+
+def _refuse_merged_roles(tag: str, spellings: dict[str, str]) -> None:
+    """`V;1SG;3PL` and `V;3SG;1PL` have the same features. `spellings` has the first tag of each such cell."""
+    if (order := agreement_order(tag)) and agreement_order(
+        other := spellings.setdefault(parse_cell(tag), tag)
+    ) != order:
+        cause = f"the tags {other!r} and {tag!r} differ only in order, so they would be one cell"
+        raise InputError(f"{cause}; name each role, as in V;NOM(1,SG);ACC(3,PL)")
 
 
 def _holds_tags(values: Sequence[str]) -> bool:
