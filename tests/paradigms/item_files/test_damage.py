@@ -76,7 +76,7 @@ def test_text_that_was_decoded_wrongly_is_refused_except_in_answers(write, form,
 
 @pytest.mark.parametrize("form", ["Äpfel", "maður", "Île", "né’", "Éire", "a=b", "mãos"])
 def test_letters_of_western_europe_are_no_damage(write, form):
-    assert read_items(write("a", f"x\t{form}\tN;PL\n"))[0].targets == (form,)
+    assert read_items(write("a", f"x\t{form}\tN;PL\ny\tys\tN;PL\n"))[0].targets == (form,)
 
 
 @pytest.mark.parametrize("mark", ["?", "???", "−", "_", "…", "#NV", "#Н/Д", "\\N", "n.a."])
