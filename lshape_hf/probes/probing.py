@@ -21,7 +21,7 @@ from lshape_hf.probes.linear import balanced_accuracy, control_folds, fit_probe,
 from lshape_hf.probes.states import mean_states
 from lshape_hf.scoring.text import signature
 from lshape_hf.scoring.wug import UnreadableVerbsError, wug_test
-from lshape_hf.scoring.wug.verbs import NonceVerbs, spanish_obstacle
+from lshape_hf.scoring.wug.verbs import NonceVerbs, Setting
 
 PROBE_FORMAT = 1
 SAMPLE = 2000
@@ -122,7 +122,7 @@ def nonce_figures(alternating: np.ndarray, controls: np.ndarray) -> dict[str, fl
 
 def _wug_responses(inflector: TransformerInflector, verbs: NonceVerbs) -> pd.DataFrame | None:
     """A model that the built-in verbs do not suit is still probed on real ones."""
-    obstacle = spanish_obstacle(inflector.exposure) if verbs is None else None
+    obstacle = Setting.of(inflector.exposure).obstacle() if verbs is None else None
     if not obstacle:
         try:
             return wug_test(inflector, verbs=verbs).responses

@@ -7,10 +7,10 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from lshape_hf.paradigms.cells import gloss, paradigm_order
+from lshape_hf.paradigms.experiments.stem_tests import default_test
 from lshape_hf.reports.analysis import Analysis
 from lshape_hf.reports.drawing import STYLE, Panel, dot_figure, heat_map
 from lshape_hf.reports.results import ORDER_AGREEMENT, wug_measure
-from lshape_hf.scoring.published import SPEAKERS_BY_CELL, SPEAKERS_OVERALL
 from lshape_hf.scoring.tally import group_names
 
 MAX_DRAWN_CELLS = 120
@@ -24,7 +24,7 @@ def verb_panels(analysis: Analysis, measure: str) -> list[Panel]:
 
 
 def wug_panels(analysis: Analysis, name: str) -> list[Panel]:
-    speakers = SPEAKERS_BY_CELL if analysis.has_speakers else {}
+    speakers = default_test().by_cell if analysis.has_speakers else {}
     panels = [
         Panel(wug_measure(name, cell=cell), gloss(cell), speakers.get(cell))
         for cell in paradigm_order(analysis.pattern.cells)
@@ -36,7 +36,7 @@ def pooled_panel(analysis: Analysis, name: str) -> Panel:
     return Panel(
         wug_measure(name),
         "All tested cells",
-        (SPEAKERS_OVERALL, SPEAKERS_OVERALL) if analysis.has_speakers else None,
+        (default_test().overall, default_test().overall) if analysis.has_speakers else None,
     )
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lshape_hf.paradigms.cells import gloss, paradigm_order
+from lshape_hf.paradigms.experiments.stem_tests import default_test
 from lshape_hf.reports.analysis import Analysis
 from lshape_hf.reports.drawing import Panel
 from lshape_hf.reports.figures import control_panels, order_panels, pooled_panel, verb_panels, wug_panels
@@ -17,7 +18,6 @@ from lshape_hf.reports.methods import FACTS, span
 from lshape_hf.reports.results import ORDER_AGREEMENT, RunResult, wug_measure
 from lshape_hf.scoring.intervals import ALPHA
 from lshape_hf.scoring.mistakes import KINDS
-from lshape_hf.scoring.published import SPEAKERS
 from lshape_hf.scoring.tally import SHOWN
 from lshape_hf.scoring.wug import LEAST_ORDER_AGREEMENT
 from lshape_hf.version import __version__
@@ -85,7 +85,7 @@ def _estimates(analysis: Analysis, panels: Sequence[Panel]) -> Table:
             rows.append([*names, Entry(str(max(runs))), *entries])
     if any(panel.speakers for panel in panels):
         means = [Entry(_range(*panel.speakers) if panel.speakers else "") for panel in panels]
-        rows.append([Entry("Speakers"), Entry(f"means of {SPEAKERS} people"), Entry(""), *means])
+        rows.append([Entry("Speakers"), Entry(f"means of {default_test().participants} people"), Entry(""), *means])
     return Table(["Condition", "System", "Runs", *(panel.title for panel in panels)], rows)
 
 

@@ -1,14 +1,17 @@
 """Wug experiments as data: the published ones by name, and a user's own from a table."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import yaml
 
 from lshape_hf.errors import unknown_name
-from lshape_hf.paradigms.experiments.experiment import Experiment
+from lshape_hf.paradigms.experiments.experiment import Experiment, Judgement
+from lshape_hf.paradigms.experiments.own import name_of_file, read_experiment
 from lshape_hf.paradigms.experiments.published import FORMATS, Entry
-from lshape_hf.paradigms.items import Item
+from lshape_hf.paradigms.experiments.stem_tests import StemTest, stem_tests
+from lshape_hf.paradigms.items import Item, Source
 
 
 @cache
@@ -17,18 +20,42 @@ def catalogue() -> dict[str, Entry]:
     return {name: Entry(name=name, **entry) for name, entry in entries.items()}
 
 
-def _entry(name: str) -> Entry:
-    if name not in catalogue():
-        raise unknown_name("experiment", name, catalogue())
-    return catalogue()[name]
+def built_in_experiments() -> list[str]:
+    return [*catalogue(), *stem_tests()]
 
 
-def load_experiment(name: str) -> Experiment:
-    entry = _entry(name)
-    return FORMATS[entry.format].experiment(entry)
+def _of_stem_test(test: StemTest) -> Experiment:
+    """Each row shows the verb in the test's first frame."""
+    inside, outside, target = test.frames[0]
+    rows = []
+    for l_stem, other_stem, l_share in test.verbs:
+        sources = Source(l_stem + test.endings[inside], inside), Source(other_stem + test.endings[outside], outside)
+        item = Item(sources, target, (l_stem + test.endings[target],), f"{other_stem}-{l_stem}")
+        rows.append(Judgement(item, l_share))
+    return Experiment(test.name, "choice", rows, stem_test=test, citation=test.citation)
+
+
+def experiment_name(name_or_file: str | Path) -> str:
+    """What an experiment's results are filed under. A misspelt name is refused."""
+    if name_or_file in built_in_experiments():
+        return str(name_or_file)
+    path = Path(name_or_file)
+    if not (path.exists() or path.suffix or len(path.parts) > 1):
+        raise unknown_name("experiment", path.name, built_in_experiments())
+    return name_of_file(path)
+
+
+def load_experiment(name_or_file: str | Path) -> Experiment:
+    """A built-in experiment, whose files are downloaded on first use, or a user's table."""
+    name = experiment_name(name_or_file)
+    if name != name_or_file or name not in built_in_experiments():
+        return read_experiment(Path(name_or_file))
+    if entry := catalogue().get(name):
+        return replace(FORMATS[entry.format].experiment(entry), citation=entry.citation)
+    return _of_stem_test(stem_tests()[name])
 
 
 def experiment_lexicon(name: str) -> list[Item]:
-    """The real words to train on for a published experiment."""
-    entry = _entry(name)
+    """The real words to train on for an experiment of the catalogue."""
+    entry = catalogue()[name]
     return FORMATS[entry.format].lexicon(entry)

@@ -47,7 +47,7 @@ def _find(file: PublishedFile, folder: Path) -> Path:
 
 
 def _download(file: PublishedFile, server: str) -> Path:
-    address, cache = f"{server.rstrip('/')}/{file.path}", Path(constants.HF_ASSETS_CACHE, "lshape_hf", "experiments")
+    address, cache = f"{server.rstrip('/')}/{file.path}", Path(constants.HF_ASSETS_CACHE, "lshape_hf")
     name = f"{file.sha256[:16]}-{file.name}"
     instead = f"save it in a folder and set {SOURCE_VARIABLE} to that folder"
     if constants.HF_HUB_OFFLINE and server == _GITHUB and not (cache / name).exists():

@@ -1,9 +1,10 @@
 """What speakers did with invented words: a row for each candidate form, with their rating or its share of answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from lshape_hf.paradigms.experiments.stem_tests import StemTest
 from lshape_hf.paradigms.items import Item
 
 type Task = Literal["rating", "choice", "production"]
@@ -15,6 +16,13 @@ class Judgement(NamedTuple):
     """Its `targets` are the candidate: one form, or several that count as one answer (brale/bräle)."""
     human: float
     group: str = ""
+    fields: Mapping[str, str] = frozendict()
+    """The row as the user wrote it, if it comes from a file of theirs."""
+
+    @property
+    def question(self) -> Hashable:
+        """The same for the candidates that compete."""
+        return self.item.sources, self.item.target_cell
 
 
 class Response(NamedTuple):
@@ -35,3 +43,6 @@ class Experiment:
     """A published model's name → its score for each row."""
     top_rating: float | None = None
     """The end of a scale that starts at 0, if the experiment's authors compare models by beta regression."""
+    stem_test: StemTest | None = None
+    """If speakers chose between stems. Then a row is a verb, and `human` its share of L stems over all frames."""
+    citation: str = ""

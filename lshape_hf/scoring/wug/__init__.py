@@ -11,19 +11,19 @@ from scipy.special import expit
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import write_json
-from lshape_hf.models.inflector import Exposure, Inflector
+from lshape_hf.models.inflector import Inflector
 from lshape_hf.paradigms.cells import paradigm_order
 from lshape_hf.paradigms.endings import Endings
+from lshape_hf.paradigms.experiments.stem_tests import StemTest
 from lshape_hf.paradigms.forms import STRESS, unstressed
 from lshape_hf.paradigms.items import Item, Source
-from lshape_hf.paradigms.lexicons.spanish import SPANISH_ENDINGS, add_stress
-from lshape_hf.paradigms.patterns import Pattern, parse_pattern
+from lshape_hf.paradigms.patterns import Pattern
 from lshape_hf.scoring.frames import write_frame
 from lshape_hf.scoring.mistakes import Stemmer
-from lshape_hf.scoring.published import PUBLISHED_ENDINGS, SPEAKERS, SPEAKERS_BY_CELL, SPEAKERS_OVERALL
+from lshape_hf.scoring.published import PUBLISHED_ENDINGS
 from lshape_hf.scoring.tally import stem_rule
 from lshape_hf.scoring.text import fingerprint, signature
-from lshape_hf.scoring.wug.verbs import NonceVerb, NonceVerbs, nonce_verbs, spanish_obstacle
+from lshape_hf.scoring.wug.verbs import NonceVerb, NonceVerbs, Setting, nonce_verbs
 from lshape_hf.tables.reader import read_table
 
 WUG_FORMAT = 1
@@ -52,23 +52,25 @@ class WugResult:
     responses: pd.DataFrame
     """A row an item, with the `prediction`, its `stem` (`L`, `other`, `neither`) and the `forced_choice`."""
     stem_of: Stemmer
-    is_spanish: bool
+    lexicon: str | None
+    """The built-in lexicon whose notation the forms are in."""
 
     def save(self, folder: Path) -> None:
         write_frame(folder / WUG_RESPONSES, self.responses)
         write_json(folder / WUG_SUMMARY, self.summary)
 
 
-def _stress_rule(exposure: Exposure, as_published: bool) -> Callable[[str], str]:
+def _stress_rule(setting: Setting, as_published: bool) -> Callable[[str], str]:
     """Nonce forms are stressed as the training forms were, unless the published test is asked for."""
-    if as_published or not exposure.stressed:
+    if as_published or not setting.exposure.stressed:
         return unstressed
-    spanish = exposure.is_spanish_ipa
 
     def stressed(form: str) -> str:
-        if STRESS not in form and not spanish:
+        if STRESS in form:
+            return form
+        if not setting.notation:
             raise InputError(f"the model's forms mark stress, but {form!r} has no {STRESS}; mark it in the stems")
-        return form if STRESS in form else add_stress(form)
+        return setting.notation.add_stress(form)
 
     return stressed
 
@@ -88,9 +90,9 @@ def trials_of(verb: NonceVerb, pattern: Pattern, stress: Callable[[str], str]) -
                 yield Trial(test, verb.name, Item(ordered, target, lemma=verb.name), *responses)
 
 
-def _endings(exposure: Exposure, verbs: Sequence[NonceVerb], as_published: bool) -> Endings:
-    if exposure.is_spanish_ipa:
-        return PUBLISHED_ENDINGS if as_published else SPANISH_ENDINGS
+def _endings(setting: Setting, verbs: Sequence[NonceVerb], as_published: bool) -> Endings:
+    if setting.notation:
+        return PUBLISHED_ENDINGS if as_published else setting.notation.endings
     # The verbs' own endings are all that is known of the language, and another class may use them otherwise.
     return Endings({}, anywhere={unstressed(ending) for verb in verbs for ending in verb.endings.values()})
 
@@ -181,22 +183,22 @@ def _summarise(responses: pd.DataFrame) -> dict[str, Any]:
     return summary | {"overall": pooled, "order_agreement": agreement}
 
 
-def distance_from_speakers(rates: Mapping[str, float | None]) -> float | None:
-    """The mean gap over the three tested cells between a rate and the middle of the speakers' range."""
+def _distance(rates: Mapping[str, float | None], test: StemTest) -> float | None:
+    """The mean gap over the tested cells between a rate and the middle of the speakers' range."""
     gaps = [
         abs(rate - (low + high) / 2)
-        for cell, (low, high) in SPEAKERS_BY_CELL.items()
+        for cell, (low, high) in test.by_cell.items()
         if (rate := rates.get(cell)) is not None
     ]
-    return sum(gaps) / len(gaps) if len(gaps) == len(SPEAKERS_BY_CELL) else None
+    return sum(gaps) / len(gaps) if len(gaps) == len(test.by_cell) else None
 
 
-def _speakers(main: Mapping[str, Any]) -> dict[str, Any]:
+def _speakers(main: Mapping[str, Any], test: StemTest) -> dict[str, Any]:
     return {
-        "participants": SPEAKERS,
-        "overall": SPEAKERS_OVERALL,
-        "l_stem_rate_range": {cell: list(bounds) for cell, bounds in SPEAKERS_BY_CELL.items()},
-        "distance": {name: distance_from_speakers(main[name]) for name in ("l_stem_rate", "l_share")},
+        "participants": test.participants,
+        "overall": test.overall,
+        "l_stem_rate_range": {cell: list(bounds) for cell, bounds in test.by_cell.items()},
+        "distance": {name: _distance(main[name], test) for name in ("l_stem_rate", "l_share")},
     }
 
 
@@ -213,24 +215,26 @@ class UnreadableVerbsError(InputError):
     """Not one of the nonce verbs can be put to the model."""
 
 
-def wug_test(inflector: Inflector, as_published: bool = False, verbs: NonceVerbs = None) -> WugResult:
+def wug_test(
+    inflector: Inflector, as_published: bool = False, verbs: NonceVerbs = None, test: StemTest | None = None
+) -> WugResult:
     """Put nonce verbs to a model.
 
     `verbs` is a file, or Spanish stems as (L stem, other stem) pairs such as `[("bus", "but")]`; by default
     the 15 of Nevins, Rodrigues and Tang (2015). `as_published` leaves the forms unstressed, as the paper did.
+    A `test` is run whatever language the model seems to have learned.
     """
-    exposure = inflector.exposure
-    pattern = parse_pattern(exposure.pattern)
-    chosen = nonce_verbs(verbs, exposure)
-    stress = _stress_rule(exposure, as_published)
+    setting = Setting.of(inflector.exposure, test)
+    chosen = nonce_verbs(verbs, inflector.exposure, test)
+    pattern, stress = setting.pattern, _stress_rule(setting, as_published)
     trials, unreadable = _readable(inflector, [t for verb in chosen for t in trials_of(verb, pattern, stress)])
     if not trials:
         raise UnreadableVerbsError(f"the model can read none of the nonce verbs: {next(iter(unreadable.values()))}")
-    endings = _endings(exposure, chosen, as_published)
+    endings = _endings(setting, chosen, as_published)
     responses = _respond(inflector, trials, endings.stem)
-    tests = {test: _summarise(rows) for test, rows in responses.groupby("test")}
+    tests = {name: _summarise(rows) for name, rows in responses.groupby("test")}
     settings = {
-        "verbs": "nevins2015" if verbs is None else f"own-{fingerprint(trials)}",
+        "verbs": setting.test.signature if verbs is None else f"own-{fingerprint(trials)}",
         "stress": "unmarked" if stress is unstressed else "marked",
         "stems": stem_rule(endings) if endings.by_cell or endings is PUBLISHED_ENDINGS else "any-own-ending",
         "pattern": pattern,
@@ -241,16 +245,16 @@ def wug_test(inflector: Inflector, as_published: bool = False, verbs: NonceVerbs
         "controls": {control: tests[control] for control in CONTROLS if control in tests},
         "verbs": len(chosen) - len(unreadable),
         "unreadable_verbs": unreadable,
-        "speakers": _speakers(tests["main"]) if verbs is None else None,
+        "speakers": _speakers(tests["main"], setting.test) if verbs is None else None,
         "pattern": str(pattern),
         "signature": signature(settings),
     }
-    return WugResult(summary, responses, endings.stem, exposure.is_spanish_ipa)
+    return WugResult(summary, responses, endings.stem, setting.notation.lexicon if setting.notation else None)
 
 
 def save_wug(inflector: Inflector, folder: Path, nonce_file: Path | str | None = None) -> WugResult | None:
     """Write `wug.json` and `wug.tsv`. Without a file, do so only if the built-in verbs suit the model."""
-    if nonce_file is None and spanish_obstacle(inflector.exposure):
+    if nonce_file is None and Setting.of(inflector.exposure).obstacle():
         return None
     try:
         result = wug_test(inflector, verbs=nonce_file)

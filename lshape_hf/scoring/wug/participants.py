@@ -32,8 +32,8 @@ def _human_choices(result: WugResult, expected: pd.DataFrame, path: Path) -> Cou
             if (verb, cell) not in forms:
                 raise InputError(f"the wug test does not ask for {cell} of {verb!r}")
             typed = clean_form(values["response"])
-            # A Spanish response such as `daxo` may be IPA as it stands, or spelling.
-            readings = (typed, *read_typed_forms([typed], "spanish" if result.is_spanish else None))
+            # A response such as `daxo` may be IPA as it stands, or spelling.
+            readings = (typed, *read_typed_forms([typed], result.lexicon))
             stems = [stem_chosen(form, **forms[verb, cell], cell=cell, stem_of=result.stem_of) for form in readings]
             choices[verb, cell, stems[stems[0] == "neither"]] += 1
     return choices
