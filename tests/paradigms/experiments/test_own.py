@@ -33,10 +33,12 @@ def rows(experiment):
     [
         CLEAN,
         "\ufeffMy wug test\r\n\r\n" + CLEAN.replace("\n", "\r\n") + ",,,\r\n",
-        'Lemma;Target Tag;Candidate;Rating\nspling;"V;PST";splung;5,5\nspling;v.pst;splinged;4\nwug;V.PST;wugged;6,25\n',
+        'Lemma;Target Tag;Candidate;Rating\nspling;"V;PST";splung;5,5\n'
+        "spling;v.pst;splinged;4\nwug;V.PST;wugged;6,25\n",
         '"","form","mean rating","tags","lexeme"\n1,splung,5.5,V;PST,spling\n2,splinged,4,V;PST,spling\n'
         "3,wug,NA,V;PST,wug\n4,wugged,625e-2,V;PST,wug\n",
-        "s p l i n g\ts p l u n g\tV;PST\t5.5\ns p l i n g\ts p l i n g e d\tV;PST\t4\nw u g\tw u g g e d\tV;PST\t6.25\n",
+        "s p l i n g\ts p l u n g\tV;PST\t5.5\ns p l i n g\ts p l i n g e d\tV;PST\t4\n"
+        "w u g\tw u g g e d\tV;PST\t6.25\n",
         "participant,lemma,tag,candidate,human\n"
         "a,spling,V;PST,splung,5\na,spling,V;PST,splinged,4\nb,spling,V;PST,splung,6\nb,wug,V;PST,wugged,6.25\n"
         "b,spling,V;PST,splinged,\n",
