@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from math import exp, lgamma, log
 
 from lshape_hf.paradigms.cells import LEMMA
 from lshape_hf.paradigms.data import DataSpec, lexicon_parts, load_parts
@@ -28,12 +29,23 @@ Places = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
+class UsualOrder:
+    """How far a source's place gives away its cell."""
+
+    share: float
+    """Of the two-source items, those in the commoner order of their pair of cells."""
+    by_chance: float
+    """What random orders would give. It is above a half, and the more so the fewer items a pair has."""
+
+
+@dataclass(frozen=True)
 class PartAudit:
     items: int
     verbs: int
     foreign_targets: int
     foreign_examples: list[str]
     misaligned: bool
+    usual_order: UsualOrder | None
 
 
 @dataclass(frozen=True)
@@ -75,6 +87,13 @@ class Audit:
         yield from _finding("Shape labels that the forms contradict", labels)
         if self.annotated_forms:
             yield from _finding(ANNOTATED.capitalize(), self.annotated_forms)
+        orders = [
+            f"  {name:<6}{order.share:.0%} (by chance {order.by_chance:.0%})"
+            for name, part in self.parts.items()
+            if (order := part.usual_order)
+        ]
+        if orders:
+            yield from ("Items whose sources are in the commoner order of their two cells:", *orders)
         yield f"Missing cells: {self.missing_cells:,}"
         if self.classes_by_shape:
             yield "Verbs by shape and conjugation class:"
@@ -91,10 +110,30 @@ def _finding(title: str, examples: list[str], count: int | None = None) -> Itera
     yield from (f"  {example}" for example in examples[:_EXAMPLES])
 
 
+def _expected_majority(tosses: int) -> float:
+    """How often a fair coin shows its commoner side, by de Moivre's formula for the mean deviation."""
+    half = tosses // 2
+    middle = exp(lgamma(2 * half + 1) - 2 * lgamma(half + 1) - 2 * half * log(2))
+    return tosses * (1 + middle) / 2
+
+
+def usual_order(items: Iterable[Item]) -> UsualOrder | None:
+    orders: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
+    for item in items:
+        if len(pair := frozenset(source.cell for source in item.sources)) == 2:
+            orders[pair][item.sources[0].cell] += 1
+    if not (total := sum(firsts.total() for firsts in orders.values())):
+        return None
+    return UsualOrder(
+        sum(max(firsts.values()) for firsts in orders.values()) / total,
+        sum(_expected_majority(firsts.total()) for firsts in orders.values()) / total,
+    )
+
+
 def _audit_part(items: list[Item], verbs: list[str]) -> PartAudit:
     foreign, is_misaligned = check_alignment(items, verbs)
     examples = [f"{item.where}: {item.targets[0]} for {item.sources[0].form}" for item in foreign[:_EXAMPLES]]
-    return PartAudit(len(items), len(set(verbs)), len(foreign), examples, is_misaligned)
+    return PartAudit(len(items), len(set(verbs)), len(foreign), examples, is_misaligned, usual_order(items))
 
 
 def _across_parts(group: Iterable[str], places: Places) -> Places:
