@@ -7,11 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from lshape_hf.cli.options import Json, Overwrite, data_options
+from lshape_hf.cli.options import LEXICON_OPTIONS, Json, Overwrite, data_options
 lazy from lshape_hf.paradigms.data.audit import Audit
 lazy from lshape_hf.paradigms.data.audit import audit as audit_data
 lazy from lshape_hf.paradigms.data.export import export as export_data
-lazy from lshape_hf.paradigms.lexicons import load_lexicon
 lazy from lshape_hf.paradigms.lexicons.description import Description
 lazy from lshape_hf.paradigms.lexicons.description import describe as describe_lexicon
 
@@ -30,15 +29,23 @@ def audit(data: Any, as_json: Json = False) -> None:
 
 
 @app.command()
-@data_options("lexicon", "pattern")
+@data_options(*LEXICON_OPTIONS, "pattern")
 def describe(data: Any, as_json: Json = False) -> None:
     """Show which sets of cells share a stem in a lexicon, and in how many verbs."""
-    _print(describe_lexicon(load_lexicon(data.lexicon, data.pattern)), as_json)
+    _print(describe_lexicon(data.load_lexicon()), as_json)
 
 
 @app.command()
 @data_options(
-    "lexicon", "condition", "splits", "on_leak", "pattern", "verbs", "group_relatives", "match_classes", "source_order"
+    *LEXICON_OPTIONS,
+    "condition",
+    "splits",
+    "on_leak",
+    "pattern",
+    "verbs",
+    "group_relatives",
+    "match_classes",
+    "source_order",
 )
 def export(
     data: Any,

@@ -18,7 +18,15 @@ def _option(text: str, *names: str, **settings: Any) -> Any:
 # None stands for "not given", so that the defaults have one home, in DataSpec.
 Lexicon = Annotated[
     str | None,
-    _option("spanish, italian, portuguese or a file.", metavar="NAME|FILE", show_default="spanish"),
+    _option("spanish, italian, portuguese, a table or a Paralex package.", metavar="NAME|PATH", show_default="spanish"),
+]
+Forms = Annotated[str | None, _option("Which of a Paralex package's forms to read.", metavar="phonetic|spelled")]
+Cells = Annotated[
+    list[str] | None, _option("Keep the cells with these features, such as V or 'V;PRS'. Repeatable.", metavar="TAG")
+]
+Columns = Annotated[
+    str | None,
+    _option("Name a table's columns, as in lemma=Verb,form=Word,tags=Cell,frequency=Count.", metavar="ROLE=NAME,…"),
 ]
 Condition = Annotated[
     str | None, _option("The share of verbs with the pattern, or 'natural'.", show_default="10L_90NL")
@@ -53,8 +61,9 @@ ScoredPattern = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace existing results.")]
 
+LEXICON_OPTIONS = {"lexicon": Lexicon, "forms": Forms, "cells": Cells, "columns": Columns}
 _DATA_OPTIONS = {
-    "lexicon": Lexicon,
+    **LEXICON_OPTIONS,
     "condition": Condition,
     "run": Run,
     "splits": Splits,

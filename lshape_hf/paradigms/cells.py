@@ -134,6 +134,18 @@ def agreement_order(tag: str) -> tuple[str, ...]:
     return found if sum(name in _PERSONS for name in found) > 1 else ()
 
 
+@lru_cache(maxsize=1 << 16)
+def word_classes(tag: str) -> frozenset[str]:
+    """The parts of speech that a tag or cell states. Participles, converbs and masdars are a verb's forms."""
+    return frozenset(name.partition(".")[0] for name in _stated(tag) if name in _PARTS_OF_SPEECH)
+
+
+def fits_tag(cell: str, tag: str) -> bool:
+    """Whether a cell has all the features that a tag states. `V` alone also fits a verb's participles."""
+    wanted = set(features_of(";".join(_stated(tag))))
+    return bool(wanted) and (wanted <= set(features_of(cell)) or wanted <= word_classes(cell))
+
+
 def unknown_features(cells: Iterable[str]) -> list[str]:
     return sorted({name for cell in cells for name in _split(cell) if not _is_known(name)})
 

@@ -21,25 +21,24 @@ from lshape_hf.paradigms.data.leaks import (
     verbs_in_two_parts,
 )
 from lshape_hf.paradigms.data.reinflection import SourceOrder, verb_items
-from lshape_hf.paradigms.data.splits import Split, draw_split, read_splits
+from lshape_hf.paradigms.data.splits import MAX_VERBS, MIN_VERBS, Split, draw_split, read_splits
 from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.items import Item, Parts, paradigms_of, verbs_of
-from lshape_hf.paradigms.lexicons import BUILT_IN, load_lexicon
+from lshape_hf.paradigms.lexicons import BUILT_IN
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
+from lshape_hf.paradigms.lexicons.loading import read_lexicon
+from lshape_hf.paradigms.lexicons.options import LexiconOptions
 from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.paradigms.stems import is_from_lemma, with_shapes
-from lshape_hf.settings import Settings
 
-MIN_VERBS, MAX_VERBS = 3, 20_000
 _HELD_OUT_SHARE = 0.1
 SPLITTER_FIELDS = ("verbs", "group_relatives", "match_classes")
 logger = logging.getLogger(__name__)
 
 
-class DataSpec(Settings):
+class DataSpec(LexiconOptions):
     """The data of one run: verbs of a lexicon, or the files `train`, `dev` and `test`."""
 
-    lexicon: str = "spanish"
     condition: str = "10L_90NL"
     run: str = "1_1"
     splits: str | None = None
@@ -63,7 +62,8 @@ class DataSpec(Settings):
         pattern = parse_pattern(self.pattern)
         parse_run(self.run)
         if self.train is not None:
-            self._refuse_beside("--train", "lexicon", "condition", "run", "splits", "source_order", *SPLITTER_FIELDS)
+            self._refuse_beside("--train", *LexiconOptions.model_fields)
+            self._refuse_beside("--train", "condition", "run", "splits", "source_order", *SPLITTER_FIELDS)
         elif self.dev is not None or self.test is not None:
             raise InputError("--dev and --test need --train")
         elif self.splits is not None:
@@ -78,6 +78,9 @@ class DataSpec(Settings):
     def built_in_lexicon(self) -> str | None:
         """The name of the built-in lexicon that the items come from, if they do."""
         return self.lexicon if self.train is None and self.lexicon in BUILT_IN else None
+
+    def load_lexicon(self) -> Lexicon:
+        return read_lexicon(self, parse_pattern(self.pattern))
 
 
 def _split(spec: DataSpec, lexicon: Lexicon, number: int) -> Split:
@@ -116,12 +119,11 @@ def holds_out_dev(spec: DataSpec) -> bool:
     """Whether dev is cut from train because the user's files name none."""
     if spec.splits is None:
         return spec.train is not None and spec.dev is None
-    return not _split(spec, load_lexicon(spec.lexicon, spec.pattern), parse_run(spec.run)[0])["dev"]
+    return not _split(spec, spec.load_lexicon(), parse_run(spec.run)[0])["dev"]
 
 
 def lexicon_parts(spec: DataSpec, lexicon: Lexicon) -> Parts:
     """`load_parts` for a lexicon that is already loaded."""
-    lexicon.require_pattern()
     number, subsample = parse_run(spec.run)
     split = _split(spec, lexicon, number)
 
@@ -137,7 +139,7 @@ def load_parts(spec: DataSpec) -> Parts:
     """The data as given, unaudited. With no dev data, part of train is held out; test may be empty."""
     pattern = parse_pattern(spec.pattern)
     if spec.train is None:
-        return lexicon_parts(spec, load_lexicon(spec.lexicon, pattern))
+        return lexicon_parts(spec, spec.load_lexicon())
 
     asked = pattern if "pattern" in spec.model_fields_set else None
 

@@ -18,8 +18,6 @@ from lshape_hf.paradigms.data.leaks import (
     verbs_in_two_parts,
 )
 from lshape_hf.paradigms.items import Item, Paradigm, paradigms_of
-from lshape_hf.paradigms.lexicons import load_lexicon
-from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.paradigms.stems import conjugation_classes, endings_of_items, pattern_of_items, shapes_shown
 
 _EXAMPLES = 3
@@ -152,7 +150,7 @@ def _shared_forms(paradigms: dict[str, Paradigm], places: Places) -> dict[str, P
 
 def audit(spec: DataSpec) -> Audit:
     """Audit the data as given, before `on_leak` applies."""
-    lexicon = None if spec.train else load_lexicon(spec.lexicon, parse_pattern(spec.pattern))
+    lexicon = None if spec.train else spec.load_lexicon()
     parts = lexicon_parts(spec, lexicon) if lexicon else load_parts(spec)
     named = name_verbs(parts)
     audits = {part: _audit_part(items, named[part]) for part, items in parts._asdict().items()}

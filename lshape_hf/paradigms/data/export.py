@@ -21,7 +21,6 @@ from lshape_hf.paradigms.data.conditions import CONDITIONS, RUNS, parse_run
 from lshape_hf.paradigms.data.configurations import configuration_name
 from lshape_hf.paradigms.item_files import item_columns
 from lshape_hf.paradigms.items import Item
-from lshape_hf.paradigms.lexicons import load_lexicon
 from lshape_hf.paradigms.lines import line_of, spaced
 from lshape_hf.publishing import is_occupied, published
 from lshape_hf.version import __version__
@@ -108,7 +107,7 @@ def export(spec: DataSpec, out: Path, overwrite: bool = False) -> dict[str, str]
     configs: list[dict[str, Any]] = []
     digests, sizes, console = {}, {}, Console(stderr=True)
     with published(out, partial(_earlier_files, overwrite=overwrite), last=MANIFEST) as draft:
-        lexicon = load_lexicon(spec.lexicon, spec.pattern)
+        lexicon = spec.load_lexicon()
         runs = list(product(RUNS, conditions))
         for run, condition in track(runs, "Exporting", console=console, disable=not console.is_terminal):
             one = spec.model_copy(update={"condition": condition, "run": run})

@@ -1,5 +1,6 @@
 """A verb's two-source items, numbered so that a large paradigm's can be sampled without being listed."""
 
+from collections import Counter
 from math import comb, isqrt
 from random import Random
 from typing import Literal
@@ -28,7 +29,7 @@ def verb_items(
 
     The source order changes nothing but the order, so the two can be compared item by item.
     """
-    paradigm, shape = lexicon.paradigms[lemma], lexicon.shapes[lemma]
+    paradigm, shape = lexicon.paradigms[lemma], lexicon.shapes[lemma] if lexicon.shows_shapes else ""
     cells = paradigm_order(paradigm)
     targets_a_pair = len(cells) - 2
     total = comb(len(cells), 2) * targets_a_pair
@@ -59,4 +60,10 @@ def verb_items(
         given = (sources[second], sources[first]) if swapped else (sources[first], sources[second])
         cell = cells[target]
         items.append(Item(given, cell, paradigm[cell], lemma, shape, None, extras[target], lexicon.name))
+    if lexicon.frequencies:
+        # The items that ask for a form share its tokens, so that large paradigms do not count more often.
+        tokens = lexicon.frequencies.get(lemma, {})
+        asked = Counter(item.target_cell for item in items)
+        for extra, cell in zip(extras, cells, strict=True):
+            extra["frequency"] = repr(float(f"{tokens.get(cell, 0) / (asked[cell] or 1):.9g}"))
     return items

@@ -14,9 +14,11 @@ from lshape_hf.paradigms.data.groups import families, forms_of
 from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.items import Parts
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
+from lshape_hf.paradigms.patterns import L_PATTERN
 from lshape_hf.paradigms.stems import conjugation_classes
 from lshape_hf.tables.reader import located, read_table
 
+MIN_VERBS, MAX_VERBS = 3, 20_000
 _DEV_SHARE, _TEST_SHARE = 34 / 332, 66 / 332
 _PACKING_ATTEMPTS = 50
 _PART_NAMES = {part: part for part in Parts._fields} | {"validation": "dev"}
@@ -78,6 +80,25 @@ def _pack(
     return {part: sorted(verbs) for part, verbs in split.items()}
 
 
+def _usable(lexicon: Lexicon) -> list[str]:
+    return [lemma for lemma, paradigm in lexicon.paradigms.items() if len(paradigm) > 2]
+
+
+def _fewer_verbs(lexicon: Lexicon, verbs: int) -> str:
+    return f" --verbs {count}" if (count := len(_usable(lexicon))) < verbs else ""
+
+
+def _feasible(lexicon: Lexicon, share: float, verbs: int, following: int, others: int) -> str:
+    """The options with which a lexicon has verbs enough."""
+    if (usable := following + others) < MIN_VERBS:
+        return f"training needs {MIN_VERBS} verbs with three cells or more"
+    most = max(count for count in range(verbs) if count - others <= round(count * share) <= following)
+    natural = f"--condition natural{_fewer_verbs(lexicon, verbs)}"
+    if most < MIN_VERBS or (share and not following):
+        return f"add {natural}, or change --pattern"
+    return f"add --verbs {most}" + ("" if most == usable else f", or {natural}, or change --pattern")
+
+
 def draw_split(
     lexicon: Lexicon,
     condition: str,
@@ -88,8 +109,11 @@ def draw_split(
 ) -> Split:
     """Lemma split `number`: every part has the condition's share, and no two parts share a form."""
     pattern, share = lexicon.pattern, parse_condition(condition, lexicon.pattern.name)
+    if not lexicon.shows_shapes and (share is not None or pattern != L_PATTERN):
+        advice = "rename the cells, or give your own as --pattern; to train without a pattern, add --condition natural"
+        raise InputError(f"{lexicon.lacking}; {advice}{_fewer_verbs(lexicon, verbs)}", lexicon.name)
     labels = pattern.label(True), pattern.label(False)
-    usable = [lemma for lemma, paradigm in lexicon.paradigms.items() if len(paradigm) > 2]
+    usable = _usable(lexicon)
     rng = Random(f"{share} {number}")
     rng.shuffle(usable)
     pools = [[lemma for lemma in usable if lexicon.shapes[lemma] == label] for label in labels]
@@ -106,7 +130,7 @@ def draw_split(
     for label, pool, needed in zip(labels, pools, wanted, strict=True):
         if needed > len(pool):
             cause = f"{condition} with {verbs} verbs needs {needed} {label} verbs, but there are {len(pool)}"
-            raise InputError(f"{cause}; change --verbs, --condition or --pattern", lexicon.name)
+            raise InputError(f"{cause}; {_feasible(lexicon, share, verbs, *map(len, pools))}", lexicon.name)
 
     classes: dict[str, str] = {}
     drawn = pools[0][: wanted[0]], pools[1][: wanted[1]]

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from lshape_hf.paradigms.lexicons.languages import LANGUAGES
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern, parse_pattern
-lazy from lshape_hf.paradigms.lexicons.built_in import built_in_lexicon
-lazy from lshape_hf.paradigms.lexicons.files import read_lexicon
 lazy from lshape_hf.paradigms.lexicons.lexicon import Lexicon
+lazy from lshape_hf.paradigms.lexicons.loading import read_lexicon
+lazy from lshape_hf.paradigms.lexicons.options import LexiconOptions
 
 BUILT_IN = tuple(LANGUAGES)
 
@@ -17,10 +18,9 @@ def read_typed_forms(forms: Collection[str], lexicon: str | None) -> list[str]:
     return LANGUAGES[lexicon].read_typed(forms) if lexicon in LANGUAGES else list(forms)
 
 
-def load_lexicon(name_or_path: str | Path, pattern: Pattern | str = L_PATTERN) -> Lexicon:
-    """A built-in lexicon or a file. The file's own `shape` labels are kept if the pattern is L."""
-    if isinstance(pattern, str):
-        pattern = parse_pattern(pattern)
-    if name_or_path in BUILT_IN:
-        return built_in_lexicon(name_or_path, pattern)
-    return read_lexicon(Path(name_or_path), pattern)
+def load_lexicon(name_or_path: str | Path, pattern: Pattern | str = L_PATTERN, **options: Any) -> Lexicon:
+    """A built-in lexicon, a table or a Paralex package. The options are `forms`, `cells` and `columns`."""
+    # A Path is never a built-in lexicon's name.
+    name = f"./{name_or_path}" if isinstance(name_or_path, Path) and str(name_or_path) in BUILT_IN else name_or_path
+    pattern = parse_pattern(pattern) if isinstance(pattern, str) else pattern
+    return read_lexicon(LexiconOptions.parse({"lexicon": str(name), **options}), pattern)

@@ -15,8 +15,6 @@ from lshape_hf.paradigms.cells import PRESENT_CELLS
 from lshape_hf.paradigms.forms import split_forms
 from lshape_hf.paradigms.items import Paradigm
 from lshape_hf.paradigms.lexicons.languages import LANGUAGES
-from lshape_hf.paradigms.lexicons.lexicon import Lexicon
-from lshape_hf.paradigms.patterns import Pattern
 
 
 def _table(name: str) -> ElementTree.Element:
@@ -43,7 +41,7 @@ def _present_tenses(code: str) -> Iterator[tuple[str, Paradigm]]:
 
 
 @cache
-def built_in_lexicon(name: str, pattern: Pattern) -> Lexicon:
+def built_in_paradigms(name: str) -> dict[str, Paradigm]:
     """Of two verbs that sound alike (cocer, coser), the first is kept."""
     language = LANGUAGES[name]
 
@@ -55,5 +53,4 @@ def built_in_lexicon(name: str, pattern: Pattern) -> Lexicon:
 
     rules = map(Path(__file__).with_stem, ("built_in", "languages", "spanish"))
     verbs = read_json(cached_file(f"{name}.json", [version("verbecc"), *rules], derive))
-    paradigms = {lemma: dict(zip(PRESENT_CELLS, map(tuple, forms), strict=True)) for lemma, forms in verbs.items()}
-    return Lexicon(name, paradigms, pattern, sound_of_stem=language.sound_of_stem)
+    return {lemma: dict(zip(PRESENT_CELLS, map(tuple, forms), strict=True)) for lemma, forms in verbs.items()}

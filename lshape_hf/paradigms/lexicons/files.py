@@ -3,9 +3,10 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from shlex import quote
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import features_of, parse_cell, tag_likeness
@@ -13,11 +14,12 @@ from lshape_hf.paradigms.form_columns import read_forms
 from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.item_files.entries import missing_marks, read_entry
 from lshape_hf.paradigms.item_files.triples import LEMMA_NAMES, as_triples
-from lshape_hf.paradigms.items import Paradigm
-from lshape_hf.paradigms.lexicons import BUILT_IN
-from lshape_hf.paradigms.lexicons.lexicon import Lexicon
-from lshape_hf.paradigms.patterns import L_PATTERN, Pattern
-from lshape_hf.tables.reader import Sheet, Table, Tally, located
+from lshape_hf.paradigms.lexicons.contents import Contents, Entry, gather
+from lshape_hf.paradigms.lexicons.named_columns import name_columns
+from lshape_hf.paradigms.lexicons.options import LexiconOptions, column_roles
+from lshape_hf.paradigms.lexicons.paralex import FORM_COLUMNS, form_column
+from lshape_hf.tables.numbers import dots_may_group, read_frequency
+from lshape_hf.tables.reader import Row, Sheet, Table, located
 
 logger = logging.getLogger(__name__)
 _NOTES = re.compile(
@@ -25,15 +27,12 @@ _NOTES = re.compile(
 )
 _NUMBER = re.compile(r"[-+]?[\d.,]+%?")
 _ABSENT = missing_marks(())
+_NOTED = ("shape", "frequency")
+_NAME_THEM = "name the columns, as in --columns lemma=Verb,form=Word,tags=Cell"
+_lemma = lru_cache(maxsize=1 << 16)(clean_form)
 
-
-class _Entry(NamedTuple):
-    """What one row says of a verb."""
-
-    where: str
-    lemma: str
-    shape: str
-    paradigm: Paradigm
+type Rows = Iterable[Row]
+type Entries = Iterator[Entry]
 
 
 def _may_hold_forms(table: Table, key: str) -> bool:
@@ -43,7 +42,7 @@ def _may_hold_forms(table: Table, key: str) -> bool:
 
 def _cell_columns(table: Table) -> dict[str, str]:
     """Column → cell. Beside columns named by bundles of features, those with no known name are notes."""
-    others = {key: name for key, name in table.names.items() if key not in (*LEMMA_NAMES, "shape")}
+    others = {key: name for key, name in table.names.items() if key not in (*LEMMA_NAMES, *_NOTED)}
     with located(table.where):
         cells = {key: parse_cell(name) for key, name in others.items() if _may_hold_forms(table, key)}
         counts = Counter(feature for cell in cells.values() for feature in features_of(cell))
@@ -56,7 +55,7 @@ def _cell_columns(table: Table) -> dict[str, str]:
         if any(";" in cell for cell in tags.values()):
             cells = tags
         if not cells:
-            raise InputError("the header names no cell, such as 1SG.IND")
+            raise InputError(f"the header names no cell, such as 1SG.IND; for a row a form, {_NAME_THEM}")
         if twice := [cell for cell, count in Counter(cells.values()).items() if count > 1]:
             raise InputError(f"two columns name the cell {twice[0]}")
     if notes := [name for key, name in others.items() if key not in cells]:
@@ -64,73 +63,43 @@ def _cell_columns(table: Table) -> dict[str, str]:
     return cells
 
 
-def _entry(where: str, values: dict[str, str], lemma: str, texts: dict[str, str], missing: frozenset[str]) -> _Entry:
-    try:
-        if not (lemma := clean_form(lemma)):
-            raise InputError("the lemma is empty")
-        paradigm = {
-            parse_cell(tag): forms for tag, text in texts.items() if (forms := read_entry(text, lemma, missing))
-        }
-    except InputError as error:
-        raise InputError(str(error), where) from error
-    return _Entry(where, lemma, values.get("shape", ""), paradigm)
+def _entries(table: Table, rows: Rows, lemma: str, cells: dict[str, str] | None, reads: Collection[str]) -> Entries:
+    """`cells` gives each column's cell; without it, each row names its own."""
+    columns = [*(cells or ["form"])]
+    missing = missing_marks(text for key in columns if key in table.names for text in table.sample(key))
+    refuse_dots = "frequency" in reads and dots_may_group(table.sample("frequency"))
+    for where, values in read_forms(rows, columns, table.sheet.path):
+        try:
+            if not (name := _lemma(values[lemma])):
+                raise InputError("the lemma is empty")
+            paradigm = {
+                cells[key] if cells else parse_cell(values["tags"]): forms
+                for key in columns
+                if (forms := read_entry(values.get(key, ""), name, missing))
+            }
+        except InputError as error:
+            raise InputError(str(error), where) from error
+        shape, count = (values[key] if key in reads and values[key] not in _ABSENT else "" for key in _NOTED)
+        yield Entry(where, name, paradigm, shape, read_frequency(count, where, refuse_dots) if count else None)
 
 
-def _entries(path: Path) -> Iterator[_Entry]:
-    sheet = Sheet(path)
-    if triples := as_triples(sheet):
-        for where, values in read_forms(triples, ["form"], path):
-            yield _entry(where, values, values["lemma"], {values["tags"]: values.get("form", "")}, triples.missing)
-        return
-    table = sheet.table(LEMMA_NAMES)
+def read_file(path: Path, options: LexiconOptions, reads_shapes: bool) -> Contents:
+    sheet, roles = Sheet(path), column_roles(options.columns) if options.columns else {}
+    if options.forms:
+        if "form" in roles:
+            raise InputError("--forms has no effect with --columns form=…; give only one")
+        if sheet.find_header(FORM_COLUMNS.values()) is None:
+            raise InputError("has no phon_form and orth_form to choose between; leave out --forms", path)
+        roles["form"] = form_column(sheet.table(FORM_COLUMNS.values()), options.forms)
+    triples = (name_columns(sheet, roles) if roles else None) or as_triples(sheet)
+    table = triples.table if triples else sheet.table(LEMMA_NAMES)
     lemma = next(filter(table.names.__contains__, LEMMA_NAMES), "lemma")
-    table.require([lemma])
-    cells = _cell_columns(table)
-    missing = missing_marks(text for key in cells for text in table.sample(key))
-    for where, values in read_forms(table, [*cells], path):
-        yield _entry(where, values, values[lemma], {cell: values[key] for key, cell in cells.items()}, missing)
-
-
-def _is_another_verb(row: Paradigm, earlier: Paradigm) -> bool:
-    """A whole paradigm that contradicts the earlier one is a homonym's; a few cells are further valid forms."""
-    is_whole = len(row) > max(1, len(earlier) // 2)
-    return is_whole and any(cell in earlier and set(forms).isdisjoint(earlier[cell]) for cell, forms in row.items())
-
-
-def read_lexicon(path: Path, pattern: Pattern) -> Lexicon:
-    """The column `shape` speaks of L, so other patterns ignore it."""
-    if not path.exists():
-        raise InputError(f"is neither a file nor a built-in lexicon ({', '.join(BUILT_IN)})", path)
-    paradigms: dict[str, Paradigm] = {}
-    labels: dict[str, str] = {}
-    homonyms: Counter[str] = Counter()
-    seen: dict[object, str] = {}
-    tally = Tally()
-    for where, lemma, shape, row in _entries(path):
-        if _is_another_verb(row, paradigms.get(lemma, {})):
-            if (key := (lemma, *row.items())) not in seen:
-                homonyms[lemma] += 1
-                seen[key] = f"{lemma} ({homonyms[lemma] + 1})"
-                tally.add("homonyms, kept apart as 'lemma (2)' (write one verb's valid forms as a/b)", where)
-            lemma = seen[key]
-        paradigm = paradigms.setdefault(lemma, {})
-        for cell, forms in row.items():
-            earlier = paradigm.get(cell, ())
-            paradigm[cell] = tuple(dict.fromkeys(earlier + forms)) if earlier else forms
-            if earlier:
-                is_new = paradigm[cell] != earlier
-                tally.add("entries that add a valid form" if is_new else "repeated entries, which count once", where)
-        if pattern == L_PATTERN and shape not in _ABSENT:
-            if (label := shape.upper()) not in ("L", "NL"):
-                raise InputError(f"the shape {shape!r} is not L or NL", where)
-            if labels.setdefault(lemma, label) != label:
-                raise InputError(f"{lemma!r} is labelled both L and NL", where)
-    if not any(paradigms.values()):
-        raise InputError("has no forms", path)
-    tally.say()
-    lexicon = Lexicon(str(path), paradigms, pattern, labels)
-    if lexicon.missing_cells:
-        logger.info(f"{path}: missing cells, which yield no item: {lexicon.missing_cells:,}")
-    if lexicon.lacking:
-        logger.warning(f"{path}: {lexicon.lacking}")
-    return lexicon
+    try:
+        table.require([lemma])
+    except InputError as error:
+        raise InputError(f"{error}; {_NAME_THEM}") from error
+    # Unasked, a frequency would add a column to the items, and runs that were stored without it would not resume.
+    if "frequency" not in roles and (counted := [name for key, name in table.names.items() if "freq" in key]):
+        logger.info(f"{table.where}: to use the frequencies, add --columns {quote(f'frequency={counted[0]}')}")
+    reads = {"frequency"}.intersection(roles) | {"shape"}.intersection(table.names if reads_shapes else ())
+    return gather(_entries(table, triples or table, lemma, None if triples else _cell_columns(table), reads))

@@ -22,6 +22,7 @@ class Language(NamedTuple):
     endings: Endings | None = None
     read_typed: Callable[[Collection[str]], list[str]] = list
     """Forms in the lexicon's notation, whether they were typed in that or in ordinary spelling."""
+    notation: str = "spelled"
 
 
 _SPANISH_STEMS = ("1SG.IND 1SG.SBJV 2SG.SBJV 3SG.SBJV 3PL.SBJV", "2SG.IND 3SG.IND 3PL.IND", "1PL.SBJV 2PL.SBJV")
@@ -96,7 +97,7 @@ def _portuguese_sound(stem: str) -> str:
 
 
 LANGUAGES = {
-    "spanish": Language("es", _spanish, endings=SPANISH_ENDINGS, read_typed=read_spanish),
+    "spanish": Language("es", _spanish, endings=SPANISH_ENDINGS, read_typed=read_spanish, notation="phonetic"),
     "italian": Language("it", _italian, _italian_sound),
     "portuguese": Language("pt", _portuguese, _portuguese_sound),
 }

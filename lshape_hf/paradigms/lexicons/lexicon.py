@@ -1,7 +1,7 @@
 """A lexicon is a set of paradigms, classified by one pattern."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, cached_property
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import features_of, gloss, paradigm_order, unknown_features
@@ -22,7 +22,10 @@ class Lexicon:
         pattern: Pattern,
         labels: Mapping[str, str] | None = None,
         sound_of_stem: Callable[[str], str] = str,
+        frequencies: Mapping[str, Mapping[str, float]] = frozendict(),
     ) -> None:
+        self.frequencies = frequencies
+        """Lemma → cell → tokens; empty if the source has none."""
         self.name, self.pattern, self._sound_of_stem = name, pattern, cache(sound_of_stem)
         self.paradigms = dict(sorted(paradigms.items()))
         self.cells = paradigm_order(set().union(*paradigms.values()))
@@ -49,12 +52,12 @@ class Lexicon:
             return f"{cause}; these names in its tags are unknown: {', '.join(unknown[:8])}"
         return f"{cause}; its cells include {', '.join(map(gloss, self.cells[:4]))}"
 
-    def require_pattern(self) -> None:
-        """Refuse where the pattern's cells may be there under other names, which would make every shape wrong."""
+    @cached_property
+    def shows_shapes(self) -> bool:
+        """Not if the pattern's cells may be there under other names, which would make every shape wrong."""
         has_persons = any("1" in features_of(cell) for cell in self.cells)
         is_unmatched = has_persons and len(self.pattern.cells.intersection(self.cells)) < 2
-        if self.lacking and not self._is_labelled and (is_unmatched or unknown_features(self.cells)):
-            raise InputError(f"{self.lacking}; rename the cells, or give your own as --pattern", self.name)
+        return not self.lacking or self._is_labelled or not (is_unmatched or unknown_features(self.cells))
 
     def stems(self, lemma: str) -> dict[str, str]:
         stems = self.endings.stems(self.paradigms[lemma])
