@@ -124,6 +124,7 @@ def holds_out_dev(spec: DataSpec) -> bool:
 
 def lexicon_parts(spec: DataSpec, lexicon: Lexicon) -> Parts:
     """`load_parts` for a lexicon that is already loaded."""
+    lexicon.require_pattern()
     number, subsample = parse_run(spec.run)
     split = _split(spec, lexicon, number)
 

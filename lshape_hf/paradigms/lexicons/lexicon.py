@@ -59,6 +59,11 @@ class Lexicon:
         is_unmatched = has_persons and len(self.pattern.cells.intersection(self.cells)) < 2
         return not self.lacking or self._is_labelled or not (is_unmatched or unknown_features(self.cells))
 
+    def require_pattern(self) -> None:
+        """Refuse where some of the pattern's cells are there, and the rest seem to have names that we do not know."""
+        if not self.shows_shapes and unknown_features(self.cells) and not self.pattern.cells.isdisjoint(self.cells):
+            raise InputError(f"{self.lacking}; rename the cells, or give your own as --pattern", self.name)
+
     def stems(self, lemma: str) -> dict[str, str]:
         stems = self.endings.stems(self.paradigms[lemma])
         return {cell: self._sound_of_stem(stem) for cell, stem in stems.items()}

@@ -1,42 +1,61 @@
 """A table whose columns the user names, read as if it had our header."""
 
-from lshape_hf.errors import InputError, unknown_name
-from lshape_hf.paradigms.item_files.triples import Triples
-from lshape_hf.tables.reader import Sheet, Table, column_key
+from collections.abc import Iterator, Sequence
 
-_NEEDED = ("lemma", "form", "tags")
+from lshape_hf.errors import InputError, unknown_name
+from lshape_hf.paradigms.cells import tag_likeness
+from lshape_hf.paradigms.item_files.entries import missing_marks
+from lshape_hf.paradigms.item_files.triples import Triples
+from lshape_hf.paradigms.tag_spellings import BY_CATEGORY
+from lshape_hf.tables.reader import Row, Sheet, Table, column_key
+
+_NEEDED = frozenset({"lemma", "form", "tags"})
+_ABSENT = missing_marks(())
+
+
+class _FeatureTable(Table):
+    """Its `tags` are made of several columns. A value that says little alone keeps its column's name."""
+
+    features: Sequence[str]
+
+    def __iter__(self) -> Iterator[Row]:
+        for row in super().__iter__():
+            row.values["tags"] = ";".join(
+                value if key.upper() not in BY_CATEGORY and tag_likeness(value) == 1 else f"{key}={value}"
+                for key in self.features
+                if (value := row.values[key]) not in _ABSENT
+            )
+            yield row
 
 
 def name_columns(sheet: Sheet, roles: dict[str, str]) -> Triples | None:
-    """Put the roles in the sheet's header. If that makes it a table with a row a form, return that."""
+    """Put the roles in the sheet's header, and return the table if they say that it has a row a form."""
     names = {role: column_key(name) for role, name in roles.items()}
     parts = [column_key(part) for part in roles.get("tags", "").split("+") if part.strip()]
-    wanted = {*names.values(), *parts}
-    if (index := sheet.find_header(wanted)) is None or all(map(str.isdecimal, wanted)):
-        index = sheet.find_header(_NEEDED) or 0
-    line, header = sheet.head[index]
-    if numbered := all(name.isdecimal() for name in wanted if "+" not in name):
-        header = [str(number) for number in range(1, max(len(fields) for _, fields in sheet.head) + 1)]
-    keys, where = [*map(column_key, header)], f"{sheet.path}:{line}"
-    features = parts if len(parts) > 1 and names["tags"] not in keys else []
-    if features:
+    if numbered := all(name.replace("+", "").isdecimal() for name in names.values()):
+        if not roles.keys() >= _NEEDED:
+            raise InputError("--columns by number needs lemma, form and tags", sheet.path)
+        index, header = 0, [str(number + 1) for number in range(max(len(fields) for _, fields in sheet.head))]
+    else:
+        index = sheet.find_header({*names.values(), *parts}) or 0
+        header = sheet.head[index][1]
+    line, keys = sheet.head[index][0], [*map(column_key, header)]
+    if features := parts if len(parts) > 1 and names["tags"] not in keys else []:
         del names["tags"]
-    for name in (*names.values(), *features):
+    given = [*names.values(), *features]
+    for name in given:
         if name not in keys:
-            raise unknown_name("column", name, keys, where)
-    if len(by_name := {name: role for role, name in names.items()}) < len(names):
-        raise InputError("--columns gives one column two roles", where)
-    # A column that only happens to have a role's name makes way.
-    header = [
-        by_name.get(key) or (f"{name} (unused)" if key in roles else name)
-        for key, name in zip(keys, header, strict=True)
-    ]
-    if numbered and not roles.keys() >= set(_NEEDED):
-        raise InputError("--columns by number needs lemma, form and tags", where)
+            raise unknown_name("column", name, keys, f"{sheet.path}:{line}")
+    if len(set(given)) < len(given):
+        raise InputError("--columns gives one column two roles", sheet.path)
+    new_names = {role: f"unused {role}" for role in roles} | {key: key for key in features}
+    new_names |= {name: role for role, name in names.items()}
+    header = [new_names.get(key, name) for key, name in zip(keys, header, strict=True)]
     if not numbered:
         sheet.head[index] = line, header
-    if not roles.keys() >= set(_NEEDED) and not features:
-        return None
-    table = Table(sheet, line, header, 0 if numbered else index + 1)
-    table.require(["lemma", "form"])
-    return Triples(table, features)
+    if features:
+        table = _FeatureTable(sheet, line, header, index + (not numbered))
+        table.features = features
+        table.require(["lemma", "form"])
+        return Triples(table)
+    return Triples(Table(sheet, line, header, index + (not numbered))) if roles.keys() >= _NEEDED else None

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -47,7 +48,7 @@ def test_a_tag_that_fits_no_cell_is_refused(write):
 def test_the_command_line_takes_cells_again_and_again(lshape, shared):
     catalan = shared / "lexicons" / "unimorph" / "cat-verbs"
     outcome = lshape("data", "describe", "--lexicon", catalan, "--cells", "IND;PRS", "--cells", "SBJV;PRS", "--json")
-    assert outcome.json["cells"] == list(PRESENT_CELLS)
+    assert json.loads(outcome.out)["cells"] == list(PRESENT_CELLS)
 
 
 def test_a_built_in_lexicon_has_its_cells_chosen_but_only_one_notation():

@@ -181,10 +181,10 @@ def test_published_packages_are_read_whole(shared, name):
     assert len(lexicon.cells) == len({cell for _, cell, _ in entries})
 
 
-@pytest.mark.parametrize("name", ["latin", "seri"])
-def test_a_package_without_the_pattern_trains_with_the_option_that_it_names(shared, name):
+@pytest.mark.parametrize(("name", "verbs", "more"), [("latin", 274, " --verbs 274"), ("seri", 332, "")])
+def test_a_package_without_the_pattern_trains_with_the_options_that_it_names(shared, name, verbs, more):
     lexicon = str(shared / "lexicons" / f"paralex_{name}")
-    with pytest.raises(InputError, match=r"add --condition natural$"):
+    with pytest.raises(InputError, match=f"add --condition natural{more}$"):
         training_parts(DataSpec(lexicon=lexicon))
-    parts = training_parts(DataSpec(lexicon=lexicon, condition="natural"))
+    parts = training_parts(DataSpec(lexicon=lexicon, condition="natural", verbs=verbs))
     assert all(parts) and {item.shape for item in parts.test} == {""}
