@@ -31,7 +31,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt | environment
 	@echo "Installing the libraries into .venv. The first time, this downloads about 3 GB on Linux and takes a few minutes."
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
-	$(BIN)/uv pip install --python .venv --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/uv pip install --python .venv --compile-bytecode --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
 pins: install

@@ -14,12 +14,13 @@ import torch
 from table import Row
 
 import lshape_hf
-from lshape_hf.models.networks.timing import now, seconds_a_step
-from lshape_hf.models.networks.trainer import build_trainer, has_fast_bf16
+from lshape_hf.models.inflector import Exposure
+from lshape_hf.models.presets import resolve_recipe
+from lshape_hf.models.training import Training
 from lshape_hf.models.transformer.coder import line_of, unspaced
-from lshape_hf.models.transformer.recipe import resolve_recipe
+from lshape_hf.models.transformer.timing import now, seconds_a_step
+from lshape_hf.models.transformer.trainer import build_trainer, has_fast_bf16
 from lshape_hf.paradigms.data import DataSpec, training_parts
-from lshape_hf.runs.training import Run
 
 VARIANT = "feature-invariant"
 PAPER = resolve_recipe(VARIANT, "paper")
@@ -54,7 +55,9 @@ def training(yoyodyne: str | None) -> Iterator[Row]:
     for precision in ["fp32", "auto"] if has_fast_bf16() else ["fp32"]:
         recipe = resolve_recipe(VARIANT, "paper", {"precision": precision, "cuda_graphs": DEVICE == "cuda"})
         with TemporaryDirectory() as scratch:
-            trainer = build_trainer(parts, Run().exposure(parts), recipe, 0, Path(scratch))
+            trainer = build_trainer(
+                Training(parts.train, Exposure.of(parts.train), recipe, 0, parts.dev, Path(scratch))
+            )
             ours = seconds_a_step(trainer, WARM_UP, TIMED)
         name = "bf16" if trainer.bf16 else "fp32"
         times = time_peers(
@@ -81,9 +84,9 @@ def _trained_at_paper_size(folder: Path) -> Any:
         recipe = resolve_recipe(VARIANT, "quick", sizes | {"steps": 500, "batch_size": 32, "learning_rate": 0.002})
         parts = training_parts(DataSpec())
         with TemporaryDirectory() as scratch:
-            exposure, few = Run().exposure(parts), parts._replace(dev=parts.dev[::100])
-            trainer = build_trainer(few, exposure, recipe, 0, Path(scratch))
-            trainer.fit(show_progress=False)
+            exposure = Exposure.of(parts.train, "spanish")
+            trainer = build_trainer(Training(parts.train, exposure, recipe, 0, parts.dev[::100], Path(scratch)))
+            trainer.fit()
         trainer.inflector.save(folder)
     return lshape_hf.load(folder)
 

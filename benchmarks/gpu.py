@@ -14,12 +14,14 @@ import yaml
 from run import print_table
 from table import Row
 
-from lshape_hf.models.networks.trainer import build_trainer
+from lshape_hf.models.inflector import Exposure
+from lshape_hf.models.presets import resolve_recipe
+from lshape_hf.models.training import Training
 from lshape_hf.models.transformer.inflector import TransformerInflector
-from lshape_hf.models.transformer.recipe import resolve_recipe
+from lshape_hf.models.transformer.trainer import build_trainer
 from lshape_hf.paradigms.data import DataSpec, training_parts
 from lshape_hf.runs.grid import Study
-from lshape_hf.runs.training import Run, train
+from lshape_hf.runs.training import train
 
 PAPER_STUDY = Path(__file__).parents[1] / "training" / "paper.yaml"
 
@@ -30,7 +32,7 @@ def check_against_cpu() -> None:
     options = {"precision": "fp32", "dropout": 0, "steps": 300, "cuda_graphs": torch.cuda.is_available()}
     with TemporaryDirectory() as scratch:
         recipe = resolve_recipe("feature-invariant", "quick", options)
-        trainer = build_trainer(parts, Run().exposure(parts), recipe, 0, Path(scratch))
+        trainer = build_trainer(Training(parts.train, Exposure.of(parts.train), recipe, 0, parts.dev, Path(scratch)))
         on_cpu, loader = deepcopy(trainer.model).cpu(), iter(trainer.get_train_dataloader())
         for _ in range(8):
             (inputs,), tokens = trainer.get_batch_samples(loader, 1, trainer.args.device)
@@ -42,7 +44,7 @@ def check_against_cpu() -> None:
             torch.testing.assert_close([ours.cpu(), gradients[0]], [expected, gradients[1]], atol=1e-4, rtol=1e-3)
             trainer.model.zero_grad()
             on_cpu.zero_grad()
-        trainer.fit(show_progress=False)
+        trainer.fit()
     here = trainer.inflector
     there = TransformerInflector(deepcopy(here.model).cpu(), here.tokenizer, here.exposure)
     first, second = ([ranked[0].form for ranked in each.predict(parts.train[::20])] for each in (here, there))

@@ -15,7 +15,9 @@ from lshape_hf.errors import InputError, unknown_name
 MAX_CHARACTERS, MAX_VALUES, MAX_DEPTH = 1_000_000, 100_000, 20
 _GROUPED = re.compile(r"\+?[1-9]\d{0,2}(?:[.,'’\s]\d{3})+")
 _EXPONENT = re.compile(r"\d+(?:\.\d+)?[eE]\+?\d{1,2}")
-_FILE_OPTIONS = ("lexicon", "splits", "preset", "nonce", "verb_frequencies", "cell_frequencies")
+LEARNER_FILE = r"(?P<file>.+\.py):(?P<name>\w+)"
+_FILE_OPTIONS = ("splits", "train", "dev", "test", "nonce", "features", "verb_frequencies", "cell_frequencies")
+_FILE_OR_NAME_OPTIONS = ("lexicon", "preset")
 
 
 def _types(annotation: Any) -> set[Any]:
@@ -109,8 +111,10 @@ def _anchored(content: Any, path: Path, key: str = "") -> Any:
     if isinstance(content, dict):
         return {name: _anchored(value, path, name) for name, value in content.items()}
     if isinstance(content, list):
-        return [_anchored(value, path) for value in content]
-    is_file_name = key in _FILE_OPTIONS and any(mark in content for mark in "./")
+        return [_anchored(value, path, key) for value in content]
+    if key in ("variant", "variants") and (learner := re.fullmatch(LEARNER_FILE, content)) and "," not in content:
+        return f"{_anchored(learner['file'], path, 'train')}:{learner['name']}"
+    is_file_name = key in _FILE_OPTIONS or (key in _FILE_OR_NAME_OPTIONS and any(mark in content for mark in "./"))
     try:
         return str((path.parent / Path(content).expanduser()).resolve()) if is_file_name else content
     except (RuntimeError, ValueError) as error:

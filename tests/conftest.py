@@ -87,3 +87,15 @@ def demo_model(tmp_path_factory):
     options = TINY | {"steps": 400, "evaluations": 1, "learning_rate": 0.02}
     train(Run(DataSpec(verbs=40, condition="50L_50NL"), "copy", options=options), folder, show_progress=False)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _only_built_in_learners(monkeypatch):
+    monkeypatch.setattr("lshape_hf.models.registry._registered", {})
+
+
+@pytest.fixture
+def trial_options():
+    """What a learner needs for the conformance checks, besides its own trial options."""
+    table = {feature: [feature] for feature in ("LEMMA", "V", "NEG", "PST")}
+    return lambda variant: {"feature_table": table} if variant == "feature-geometric" else {}

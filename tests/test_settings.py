@@ -1,8 +1,7 @@
 import pytest
 
 from lshape_hf.errors import InputError
-from lshape_hf.models.modular.recipe import resolve_modular_recipe
-from lshape_hf.models.transformer.recipe import resolve_recipe
+from lshape_hf.models.presets import resolve_recipe
 from lshape_hf.settings import read_yaml
 
 
@@ -49,7 +48,7 @@ def test_a_doubtful_number_is_refused(text):
     with pytest.raises(InputError, match="steps is"):
         resolve_recipe("copy", "quick", {"steps": text})
     with pytest.raises(InputError, match="steps is"):
-        resolve_modular_recipe("default", {"steps": text})
+        resolve_recipe("modular", "default", {"steps": text})
 
 
 def test_numbers_are_read_as_meant():

@@ -10,6 +10,7 @@ import typer
 
 from lshape_hf.cli import data
 from lshape_hf.cli.explain import explain
+from lshape_hf.cli.learners import learners
 from lshape_hf.cli.predict import inflect, predict
 from lshape_hf.cli.probe import probe
 from lshape_hf.cli.push import cards, push
@@ -19,7 +20,7 @@ from lshape_hf.cli.study import study
 from lshape_hf.cli.train import train
 from lshape_hf.cli.wug import wug
 from lshape_hf.errors import InputError
-from lshape_hf.models.modular import commands as modular
+from lshape_hf.models.registry import own_commands, register_file
 from lshape_hf.version import __version__
 
 app = typer.Typer(
@@ -29,6 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(train)
+app.command()(learners)
 app.command()(predict)
 app.command()(inflect)
 app.command()(explain)
@@ -40,7 +42,8 @@ app.command()(report)
 app.command()(push)
 app.command()(cards)
 app.add_typer(data.app, name="data")
-app.add_typer(modular.app, name="modular")
+for kind, commands in own_commands():
+    app.add_typer(commands, name=kind)
 
 
 def _print_version(asked: bool) -> None:
@@ -52,8 +55,12 @@ def _print_version(asked: bool) -> None:
 @app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+    learner: Annotated[
+        list[str] | None, typer.Option(help="Run this file, to open models of your own class.", metavar="FILE.py:Class")
+    ] = None,
 ) -> None:
-    pass
+    for name in learner or ():
+        register_file(name)
 
 
 def run(command: typer.Typer) -> None:

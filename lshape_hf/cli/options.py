@@ -54,6 +54,16 @@ SourceOrder = Annotated[
     str | None,
     _option("Which of an item's two sources comes first.", metavar="random|published", show_default="random"),
 ]
+Task = Annotated[
+    str | None,
+    _option("Built-in pairs: english, korean, or the made-up prefix, infix or assimilation.", metavar="NAME"),
+]
+Size = Annotated[str | None, _option("How much of the task.", metavar="minimal|regular|all", show_default="regular")]
+TrainVerbs = Annotated[int | None, _option("Train on only so many verbs; dev and test stay the same.", min=1)]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Decides all chance in training, and a task's split.")]
+Assignments = Annotated[
+    list[str] | None, typer.Option("--set", help="Set an option; `lshape learners` lists them.", metavar="NAME=VALUE")
+]
 Model = Annotated[str, typer.Argument(help="A training folder or a Hub id.")]
 ScoredPattern = Annotated[
     str | None, typer.Option(help="L, U, N or cells joined by +. By default that of the predictions, or L.")
@@ -77,6 +87,7 @@ _DATA_OPTIONS = {
     "match_classes": MatchClasses,
     "source_order": SourceOrder,
 }
+_TRAINING_OPTIONS = {"task": Task, "size": Size, "train_verbs": TrainVerbs}
 
 Command = Callable[..., None]
 
@@ -92,25 +103,27 @@ def assignments(texts: list[str], example: str) -> dict[str, str]:
     return pairs
 
 
-def data_options(*names: str) -> Callable[[Command], Command]:
+def data_options(*names: str, training: bool = False) -> Callable[[Command], Command]:
     """Turn a command's parameter `data` into the named DATA options, or all; it then receives a DataSpec.
 
+    For `training` there are more, and it receives those that were given, since the learner may have usual ones.
     Annotate it as `Any`: Typer reads annotations, so naming the class would import the readers for `--help`.
 
     @data_options()
     def train(data: Any, out: Path) -> None: ...
     """
+    known = _DATA_OPTIONS | (_TRAINING_OPTIONS if training else {})
     options = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_DATA_OPTIONS[name])
-        for name in names or _DATA_OPTIONS
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=known[name])
+        for name in names or known
     ]
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def with_spec(**arguments: Any) -> None:
             given = {option.name: arguments.pop(option.name, None) for option in options}
-            spec = DataSpec.parse({name: value for name, value in given.items() if value is not None})
-            command(data=spec, **arguments)
+            given = {name: value for name, value in given.items() if value is not None}
+            command(data=given if training else DataSpec.parse(given), **arguments)
 
         signature = inspect.signature(command)
         parameters = [*(own for own in signature.parameters.values() if own.name != "data"), *options]

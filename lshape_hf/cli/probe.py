@@ -10,7 +10,6 @@ from lshape_hf.errors import InputError
 from lshape_hf.files import json_text, read_json, refuse_existing
 from lshape_hf.publishing import published, settle
 lazy from lshape_hf.models.loading import load
-lazy from lshape_hf.models.transformer.inflector import TransformerInflector
 lazy from lshape_hf.paradigms.item_files import read_items
 lazy from lshape_hf.probes import probing
 lazy from lshape_hf.probes.figures import PROBE_FILES, write_probe
@@ -49,11 +48,7 @@ def probe(
         raise InputError("is a file; --out takes a folder", out)
     given = assignments(show or [], "1SG.IND=pongo")
 
-    inflector = load(model)
-    if inflector.kind != "transformer":
-        raise InputError(f"is of the kind {inflector.kind}; only a Transformer has layers to probe", model)
-
-    assert isinstance(inflector, TransformerInflector)
+    inflector = probing.with_layers(load(model), model)
     if out:
         settle(out)
         for name in PROBE_FILES:

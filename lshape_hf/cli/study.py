@@ -29,8 +29,9 @@ def study(
         pending = pending_jobs(grid, out)
         costs, total = estimate(pending, jobs)
         for job, cost in zip(pending, costs, strict=True):
-            print(f"{job.name}\t{timedelta(seconds=round(cost))}")
-        print(f"{len(pending)} of {len(grid.jobs())} runs to do, in about {timedelta(seconds=round(total))}")
+            print(job.name, "unknown" if cost is None else timedelta(seconds=round(cost)), sep="\t")
+        time = f"{'more than' if None in costs else 'about'} {timedelta(seconds=round(total))}"
+        print(f"{len(pending)} of {len(grid.jobs())} runs to do, in {time}")
         return
     failed = run_study(grid, out, jobs, slurm)
     print(format_results(grid, out))

@@ -5,17 +5,19 @@ from typing import Annotated, Any
 
 import typer
 
-from lshape_hf.cli.options import Json, Overwrite, assignments, data_options
+from lshape_hf.cli.options import Assignments, Json, Overwrite, Seed, assignments, data_options
 from lshape_hf.cli.push import Public, PushToHub, WithTrainingForms, pushed_afterwards
 from lshape_hf.errors import InputError
 from lshape_hf.files import json_text
-lazy from lshape_hf.runs import training
+from lshape_hf.models.registry import DEFAULT_VARIANT
+lazy from lshape_hf.runs.training import planned_run
+lazy from lshape_hf.runs.training import train as train_run
 lazy from lshape_hf.scoring.summary import format_scores
 
 
-def recipe_options(settings: list[str] | None, example: str, **flags: Any) -> dict[str, Any]:
+def recipe_options(settings: list[str] | None, **flags: Any) -> dict[str, Any]:
     """The options of `--set`, and those that have flags of their own."""
-    options: dict[str, Any] = assignments(settings or [], example)
+    options: dict[str, Any] = assignments(settings or [], "steps=500")
     for name, value in flags.items():
         if value is not None:
             if str(options.get(name, value)).lower() != str(value).lower():
@@ -24,30 +26,20 @@ def recipe_options(settings: list[str] | None, example: str, **flags: Any) -> di
     return options
 
 
-@data_options()
+@data_options(training=True)
 def train(
     data: Any,
     out: Annotated[Path, typer.Option(help="The training folder, which is also the checkpoint.")],
     variant: Annotated[
-        str,
-        typer.Option(
-            help="copy, vanilla, character-separated, feature-invariant, feature-onehot, feature-geometric, "
-            "analogy or ldl."
-        ),
-    ] = "copy",
+        str, typer.Option(help="A name that `lshape learners` lists, or your own class.", metavar="NAME|FILE.py:Class")
+    ] = DEFAULT_VARIANT,
     preset: Annotated[
         str | None,
-        typer.Option(
-            help="quick, inflection, paper or a YAML file.",
-            metavar="NAME|FILE",
-            show_default="quick; inflection for lemma → form data",
-        ),
+        typer.Option(help="A named set of options, or a YAML file.", metavar="NAME|FILE", show_default="the learner's"),
     ] = None,
     steps: Annotated[int | None, typer.Option(help="Replaces the preset's number of steps.")] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", help="Replace a recipe option.", metavar="NAME=VALUE")
-    ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Decides weights, batches and dropout.")] = 0,
+    settings: Assignments = None,
+    seed: Seed = 0,
     push_to_hub: PushToHub = None,
     public: Public = False,
     with_training_forms: WithTrainingForms = False,
@@ -55,16 +47,12 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a model and score it on the test items. An interrupted run resumes."""
-    options = recipe_options(settings, "dropout=0.2", steps=steps)
+    run = planned_run(variant, data, preset, seed, recipe_options(settings, steps=steps))
     with pushed_afterwards(out, push_to_hub, public, with_training_forms):
-        metrics = training.train(training.Run(data, variant, preset, seed, options), out, overwrite)
-        if metrics is None:
+        if (metrics := train_run(run, out, overwrite)) is None:
             return
         if as_json:
             print(json_text(metrics))
         else:
-            print(
-                format_scores(metrics) if metrics else "There are no test items to score.",
-                f"Model: {out}",
-                sep="\n\n",
-            )
+            scores = format_scores(metrics) if "accuracy" in metrics else "There are no test items to score."
+            print(f"{scores}\n\nModel: {out}")

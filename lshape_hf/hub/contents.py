@@ -11,17 +11,15 @@ from typing import Any
 from huggingface_hub import metadata_load
 from yaml import YAMLError
 
-from lshape_hf import models
 from lshape_hf.errors import InputError
 from lshape_hf.files import json_text, read_versioned
 from lshape_hf.hub.cards.figures import HEAT_MAP, WUG_PROFILE, card_figures
 from lshape_hf.hub.cards.markdown import CARD
 from lshape_hf.hub.cards.metric import metric_card
 from lshape_hf.hub.cards.model import Address, model_card, study_card
-from lshape_hf.models.analogy import inflector as analogy
-from lshape_hf.models.inflector import MANIFEST, Inflector
-from lshape_hf.models.ldl import inflector as ldl
+from lshape_hf.models.inflector import MANIFEST, Inflector, read_manifest
 from lshape_hf.models.loading import load
+from lshape_hf.models.registry import inflector_class, learners
 from lshape_hf.paradigms.data import export
 from lshape_hf.progress import progress_bar
 from lshape_hf.publishing import settle
@@ -34,28 +32,14 @@ Files = dict[str, Path | bytes]
 """A path in the repository → a file here, or content made for the occasion."""
 
 _CODE = "*_lshape.py"
-
-
-def _network_files(kind: str) -> list[str]:
-    code = Path(models.__file__).with_name(kind).glob(_CODE)
-    return ["model.safetensors", "config.json", *sorted(path.name for path in code)]
-
-
-# By kind: beside a baseline a `config.json` is the user's, and beside a network an `analogy.json` holds their forms.
-_CHECKPOINT_FILES = {
-    "transformer": [*_network_files("transformer"), "generation_config.json", "tokenizer_config.json"],
-    "modular": _network_files("modular"),
-    "analogy": [analogy.VERBS_FILE],
-    "ldl": [ldl.INVENTORY_FILE, ldl.MAPS_FILE],
-}
 _COMMON_FILES = (MANIFEST, METRICS, WUG_SUMMARY, HEAT_MAP, WUG_PROFILE, CARD)
 _CONSENT = "stores forms of its training data, which anyone with access could read; pass --with-training-forms"
 logger = logging.getLogger(__name__)
 
 
-def model_file_names(kind: str) -> set[str]:
-    """All that `model_files` may give for a kind of model."""
-    return {*_CHECKPOINT_FILES.get(kind, ()), *_COMMON_FILES}
+def model_file_names(*kinds: type[Inflector]) -> list[str]:
+    """All that `model_files` may give for these kinds. Beside another kind, a `config.json` may be the user's."""
+    return [*dict.fromkeys(chain(_COMMON_FILES, *(kind.files for kind in kinds)))]
 
 
 @dataclass(frozen=True)
@@ -70,9 +54,13 @@ class Layout:
     """The files of an earlier push that must not outlive it."""
 
 
-_MODEL_FILE = f"(?:{'|'.join(map(re.escape, chain(_COMMON_FILES, *_CHECKPOINT_FILES.values())))})"
-MODEL = Layout("model", "model", re.escape(MANIFEST), _MODEL_FILE)
-STUDY = Layout("study", "model", f"[^/]+/[^/]+/{MODEL.marker}", f"(?:[^/]+/[^/]+/)?{_MODEL_FILE}")
+def model_layout(is_study: bool = False) -> Layout:
+    names = "|".join(map(re.escape, model_file_names(*(learner.inflector for learner in learners()))))
+    if is_study:
+        return Layout("study", "model", f"[^/]+/[^/]+/{re.escape(MANIFEST)}", f"(?:[^/]+/[^/]+/)?(?:{names})")
+    return Layout("model", "model", re.escape(MANIFEST), names)
+
+
 DATASET = Layout("dataset", "dataset", re.escape(export.MANIFEST), r"data/[\w-]+/\w+\.parquet")
 
 
@@ -84,7 +72,9 @@ class Upload:
 
 def model_files(folder: Path, inflector: Inflector, address: Address) -> Files:
     """The checkpoint and its scores, with a new card."""
-    copied = (*_CHECKPOINT_FILES[inflector.kind], MANIFEST, METRICS)
+    if not inflector.files:
+        raise InputError(f"cannot be published: the class {inflector.kind} does not name its `files`", folder)
+    copied = (*inflector.files, MANIFEST, METRICS)
     files: Files = {name: folder / name for name in copied if (folder / name).is_file()}
     metrics, wug = read_record(folder / METRICS), read_record(folder / WUG_SUMMARY)
     if wug:
@@ -100,14 +90,19 @@ def finished_runs(study: Path) -> dict[str, Path]:
     contents = find_runs(study)
     if contents.unfinished:
         logger.warning(f"left out as unfinished: {len(contents.unfinished)}, such as {contents.unfinished[0]}")
-    return {f"{run.system}/{run.folder.name}": run.folder for run in contents.runs if run.folder}
+    runs = {f"{run.system}/{run.folder.name}": run.folder for run in contents.runs if run.folder}
+    if closed := [
+        name for name, run in runs.items() if not getattr(inflector_class(read_manifest(run)[0]), "files", ())
+    ]:
+        logger.warning(f"left out, as their learners are unknown here or name no `files`: {', '.join(closed)}")
+    return {name: run for name, run in runs.items() if name not in closed}
 
 
 def _model(folder: Path, repository: str, with_training_forms: bool) -> Upload:
     inflector = load(folder)
     if inflector.stores_training_forms and not with_training_forms:
         raise InputError(f"{_CONSENT} to publish it", folder)
-    return Upload(MODEL, model_files(folder, inflector, Address(repository)))
+    return Upload(model_layout(), model_files(folder, inflector, Address(repository)))
 
 
 def _shared_code(files: Files) -> Files:
@@ -135,7 +130,7 @@ def _study(folder: Path, repository: str, with_training_forms: bool) -> Upload:
     if withheld := [name for name in runs if name not in metrics]:
         logger.warning(f"left out: {', '.join(withheld)}. Each {_CONSENT} to include it")
     card = str(study_card(repository, metrics)).encode()
-    return Upload(STUDY, {CARD: card, **_shared_code(files), **files})
+    return Upload(model_layout(is_study=True), {CARD: card, **_shared_code(files), **files})
 
 
 def _dataset(folder: Path) -> Upload:

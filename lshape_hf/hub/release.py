@@ -8,7 +8,7 @@ from lshape_hf.files import read_versioned, refuse_existing, write_json
 from lshape_hf.hub.cards.examples import example_items
 from lshape_hf.hub.cards.model import Address
 from lshape_hf.hub.contents import finished_runs, model_file_names, model_files
-from lshape_hf.models.inflector import MANIFEST, read_manifest
+from lshape_hf.models.inflector import MANIFEST
 from lshape_hf.models.loading import load
 from lshape_hf.models.prediction import stream_predictions
 from lshape_hf.paradigms.item_files import write_items
@@ -39,7 +39,7 @@ def _earlier_files(target: Path) -> set[str]:
     # A folder of 0.2.0 has no listing.
     if not ((target / EXAMPLES).is_file() and (target / MANIFEST).is_file()) or (target / RECORD).exists():
         raise InputError("was not written by `lshape cards`, so it is not replaced; choose another --out", target)
-    return {EXAMPLES, *model_file_names(read_manifest(target)[0])}
+    return {EXAMPLES, *model_file_names(type(load(target)))}
 
 
 def _write(source: Path, target: Path, address: Address) -> None:

@@ -14,7 +14,7 @@ from huggingface_hub.errors import HfHubHTTPError, HTTPError, RepositoryNotFound
 from huggingface_hub.utils import validate_repo_id
 
 from lshape_hf.errors import InputError
-from lshape_hf.hub.contents import MODEL, STUDY, Layout, Upload
+from lshape_hf.hub.contents import Layout, Upload, model_layout
 from lshape_hf.hub_client import UnreachableError, outage, retrying
 from lshape_hf.version import __version__
 
@@ -32,7 +32,7 @@ def commits_of(names: Iterable[str], layout: Layout) -> list[list[str]]:
     """A study goes up some runs at a time, and its front page last. Anything else is one commit."""
     folders = defaultdict(list)
     for name in names:
-        folders[name.rpartition("/")[0] if layout is STUDY else ""].append(name)
+        folders[name.rpartition("/")[0] if layout.name == "study" else ""].append(name)
     commits: list[list[str]] = []
     for folder in sorted(folders, key=lambda folder: not folder):
         if not commits or len(commits[-1]) + len(folders[folder]) > FILES_A_COMMIT:
@@ -106,7 +106,7 @@ class Repository:
         """Refuse now what would be refused afterwards. The network may yet come back, so its absence only warns."""
         try:
             with self._api() as api:
-                self._admitted(api, MODEL)
+                self._admitted(api, model_layout())
                 if _may_only_read(api):
                     raise InputError(f"the token may only read; {_LOG_IN}")
         except UnreachableError as error:

@@ -1,4 +1,4 @@
-"""What every kind of model answers. Scoring, the wug test, studies and reports know nothing else of models."""
+"""The protocol of a learner. Scoring, the wug test, studies, reports and cards know nothing else of models."""
 
 import logging
 from abc import ABC, abstractmethod
@@ -13,6 +13,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned, write_json
+from lshape_hf.models.accounts import CardFacts, CardText, Explanation
+from lshape_hf.models.options import Options, Variant
 from lshape_hf.paradigms.cells import LEMMA, paradigm_order, resolve_cell, respell_cell
 from lshape_hf.paradigms.form_columns import is_spaced, unspaced_form
 from lshape_hf.paradigms.forms import STRESS, clean_form, describe_symbol
@@ -20,6 +22,7 @@ from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.lexicons import read_typed_forms
 from lshape_hf.paradigms.lexicons.spanish import SPANISH_SOUNDS
 from lshape_hf.paradigms.segmentation import TIE, KnownSegments, Splitter, marked_letters, segments, untied
+lazy from lshape_hf.models.training import Training
 
 MANIFEST = "lshape.json"
 CHECKPOINT_FORMAT = 2
@@ -93,35 +96,108 @@ class Exposure:
 
 
 class Inflector(ABC):
+    """A learner: `fit`, and `answer` or `predict`, are all that it needs. `docs/extending.md` has the rest."""
+
     kind: ClassVar[str]
-    """Names the class in a checkpoint's manifest."""
-    copies_unseen_symbols = False
+    """Names the class in the registry and in a checkpoint; by default its own name."""
+    Options: ClassVar[type[Options]] = Options
+    variants: ClassVar[Mapping[str, Variant]] = frozendict()
+    """Its names for `--variant`, if it has others than its kind."""
+    trial_options: ClassVar[Mapping[str, Any]] = frozendict()
+    """Options with which it fits in a second or two, for the conformance checks."""
+    usual_data: ClassVar[Mapping[str, Any]] = frozendict()
+    """The data options for a run that names none, if the built-in lexicon does not suit it."""
+    uses_dev: ClassVar[bool] = False
+    """Whether it chooses anything on dev items. If not, no training item is held out from it."""
+    preload: ClassVar[Sequence[str]] = ()
+    """Slow modules, which a study imports once for all its runs."""
+    files: ClassVar[Sequence[str]] = ()
+    """The names of the files that `to_folder` writes and that may be published."""
+    rating: ClassVar[str] = "log-probability"
+    """What `rate` gives."""
+    stores_training_forms = True
+    """Whether its files give training forms away, so that publishing them needs consent."""
+    copies_unseen_symbols = True
     reads_features = False
     """Whether it knows an unseen symbol by its sound."""
-    stores_training_forms = False
+    facts: Mapping[str, Any] = frozendict()
+    """What `fit` wants kept in the run's record, such as `parameters`."""
+
+    def __init_subclass__(cls) -> None:
+        cls.kind = vars(cls).get("kind", cls.__name__)
 
     def __init__(self, exposure: Exposure) -> None:
         self.exposure = exposure
         self._notice = cache(logger.warning)  # Each is said once.
 
-    @abstractmethod
-    def predict(self, items: Sequence[Item], beams: int = 5, nbest: int = 1) -> list[list[Hypothesis]]:
-        """For each item, in order, from one to `nbest` answers, the best first. Items must be readable."""
-
-    @abstractmethod
-    def score(self, items: Sequence[Item], candidates: Sequence[str]) -> list[float]:
-        """The log-probability of each item's one candidate; minus infinity if it cannot be produced."""
-
-    @abstractmethod
-    def _save_weights(self, folder: Path) -> None: ...
-
     @classmethod
     @abstractmethod
-    def from_folder(cls, folder: Path, exposure: Exposure) -> Self: ...
+    def fit(cls, training: Training) -> Self:
+        """Learn from `training.items`. The same options and seed must give the same model."""
+
+    def answer(self, item: Item) -> str:
+        """The form that an item asks for."""
+        raise self._lacking("give answers", "answer")
+
+    def predict(self, items: Sequence[Item], beams: int = 5, nbest: int = 1) -> list[list[Hypothesis]]:
+        """For each item, in order, from one to `nbest` answers, the best first. Items must be readable."""
+        forms = [self.answer(item) for item in items]
+        scores = self.score(items, forms) if self.can_score else [0.0] * len(forms)
+        return [[Hypothesis(*pair)] for pair in zip(forms, scores, strict=True)]
+
+    def score(self, items: Sequence[Item], candidates: Sequence[str]) -> list[float]:
+        """The log-probability of each item's one candidate; minus infinity if it cannot be produced."""
+        raise self._lacking("score candidates", "score")
+
+    def rate(self, items: Sequence[Item], candidates: Sequence[str]) -> list[float]:
+        """Its one prediction of how well speakers like each candidate, on the scale that `rating` names."""
+        return self.score(items, candidates)
+
+    def explanations(self, item: Item, answers: int) -> list[Explanation]:
+        """At most so many of the best answers, each with what lies behind it."""
+        raise self._lacking("explain its answers", "explanations")
+
+    def to_folder(self, folder: Path) -> None:
+        """Write what `from_folder` needs."""
+        raise self._lacking("be saved", "to_folder")
+
+    @classmethod
+    def from_folder(cls, folder: Path, exposure: Exposure) -> Self:
+        raise cls._lacking("be opened again after training", "from_folder", folder)
+
+    @classmethod
+    def usual_preset(cls, items: Sequence[Item]) -> str | None:
+        return None
+
+    @classmethod
+    def seconds_needed(cls, training: Training, test: Sequence[Item]) -> float | None:
+        """A quick estimate of a run's time, for a study's dry run."""
+        return None
+
+    def own_metrics(self, train: Sequence[Item], test: Sequence[Item]) -> dict[str, Any]:
+        """Measures of its own, for `metrics.json`."""
+        return {}
+
+    def card_text(self, facts: CardFacts) -> CardText:
+        return CardText()
+
+    @classmethod
+    def defines(cls, method: str) -> bool:
+        return method in {name for base in cls.__mro__ if base is not Inflector for name in vars(base)}
+
+    @classmethod
+    def _lacking(cls, ability: str, method: str, where: object = "") -> InputError:
+        return InputError(f"a model of the kind {cls.kind} cannot {ability}: its class has no method {method}", where)
+
+    @property
+    def can_score(self) -> bool:
+        return self.defines("score")
 
     def save(self, folder: Path) -> None:
+        """A learner that cannot be saved still leaves its manifest, so that opening the folder can say why not."""
         folder.mkdir(parents=True, exist_ok=True)
-        self._save_weights(folder)
+        if self.defines("to_folder"):
+            self.to_folder(folder)
         exposure = asdict(self.exposure)
         manifest = {"format": exposure.pop("format"), "kind": self.kind, "exposure": exposure}
         write_json(folder / MANIFEST, manifest)
@@ -234,6 +310,12 @@ class Inflector(ABC):
             for item, answers in zip(items, self.predict(items), strict=True)
         }
         return paradigm[items[0].target_cell] if to else paradigm
+
+    def explain(self, forms: Mapping[str, str], to: str, answers: int = 3) -> list[Explanation]:
+        """The best answers to `inflect(forms, to)`, each with the training words or rules behind it."""
+        item = self.item(forms, to)
+        self.require_readable([item])
+        return self.explanations(item, answers)
 
 
 def exposure_in(manifest: Mapping[str, Any]) -> Exposure:

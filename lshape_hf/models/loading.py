@@ -1,28 +1,17 @@
 """Opening any checkpoint as an `Inflector`."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 lazy from huggingface_hub import snapshot_download
 lazy from huggingface_hub.errors import HTTPError, RevisionNotFoundError
 
-from lshape_hf.errors import InputError, unknown_name
+from lshape_hf.errors import InputError
 from lshape_hf.hub_client import outage, retrying
 from lshape_hf.models.inflector import MANIFEST, Inflector, read_manifest
+from lshape_hf.models.registry import inflector_class
 from lshape_hf.publishing import settle
-lazy from lshape_hf.models.analogy.inflector import AnalogyInflector
-lazy from lshape_hf.models.ldl.inflector import LdlInflector
-lazy from lshape_hf.models.modular.inflector import ModularInflector
-lazy from lshape_hf.models.transformer.inflector import TransformerInflector
 
-# Each is imported only when called for, so that a baseline loads without torch.
-_CLASSES: dict[str, Callable[[], type[Inflector]]] = {
-    "transformer": lambda: TransformerInflector,
-    "analogy": lambda: AnalogyInflector,
-    "ldl": lambda: LdlInflector,
-    "modular": lambda: ModularInflector,
-}
 _PATH = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
 _HUB_ID = re.compile(
     rf"(?P<repository>\w[\w.-]*/[\w.-]+)(?:@(?P<revision>{_PATH}))?(?::(?P<subfolder>{_PATH}))?"
@@ -30,21 +19,28 @@ _HUB_ID = re.compile(
 )
 
 
-def inflector_class(kind: str) -> type[Inflector]:
-    if kind not in _CLASSES:
-        raise unknown_name("kind of model", kind, _CLASSES)
-    return _CLASSES[kind]()
+def _class_of(folder: Path) -> type[Inflector]:
+    kind, _ = read_manifest(folder)
+    if (found := inflector_class(kind)) is None:
+        advice = "install the package that has it, or name its file: lshape --learner FILE.py:Class ..."
+        raise InputError(f"is a model of the unknown kind {kind!r}; {advice}", folder)
+    return found
 
 
 def _download(repository: str, revision: str | None, subfolder: str) -> Path:
     prefix = f"{subfolder}/" if subfolder else ""
-    wanted = [f"{prefix}*.json", f"{prefix}*.safetensors"]
+
+    def fetch(*names: str) -> Path:
+        patterns = [prefix + name for name in names]
+        return Path(snapshot_download(repository, revision=revision, allow_patterns=patterns), subfolder)
+
     try:
         with retrying():
-            root = snapshot_download(
-                repository, revision=revision, allow_patterns=wanted, ignore_patterns=f"{prefix}*/*"
-            )
-        return Path(root, subfolder)
+            if (found := fetch(MANIFEST) / MANIFEST).is_file():
+                return fetch(*(name for name in _class_of(found.parent).files if not name.endswith(".py")))
+        return found.parent
+    except InputError:
+        raise
     except RevisionNotFoundError as error:
         raise InputError(f"has no tag, branch or commit {revision!r} on the Hub", repository) from error
     except (HTTPError, OSError, ValueError) as error:
@@ -67,5 +63,4 @@ def load(model: str | Path) -> Inflector:
         raise InputError(
             f"is not a finished model: it has no {MANIFEST}" if folder.exists() else "does not exist", model
         )
-    kind, exposure = read_manifest(folder)
-    return inflector_class(kind).from_folder(folder, exposure)
+    return _class_of(folder).from_folder(folder, read_manifest(folder)[1])

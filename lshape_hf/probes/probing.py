@@ -12,6 +12,7 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from lshape_hf.errors import InputError
+from lshape_hf.models.inflector import Inflector
 from lshape_hf.models.transformer.inflector import TransformerInflector
 from lshape_hf.paradigms.cells import paradigm_order
 from lshape_hf.paradigms.items import Item, Source, verbs_of
@@ -27,6 +28,12 @@ PROBE_FORMAT = 1
 SAMPLE = 2000
 States = Mapping[str, np.ndarray]
 logger = logging.getLogger(__name__)
+
+
+def with_layers(inflector: Inflector, where: object) -> TransformerInflector:
+    if not isinstance(inflector, TransformerInflector):
+        raise InputError(f"is of the kind {inflector.kind}; only a Transformer has layers to probe", where)
+    return inflector
 
 
 def shows_both_stems(item: Item, pattern: Pattern) -> bool:

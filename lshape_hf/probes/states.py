@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from lshape_hf.models.transformer.coder import padded, unspaced
+from lshape_hf.models.networks import padded
 from lshape_hf.models.transformer.inflector import TransformerInflector
 from lshape_hf.models.transformer.network.configuration_lshape import PAD_ID
 from lshape_hf.paradigms.items import Item
+from lshape_hf.paradigms.lines import unspaced
 
 _BATCH = 128
 

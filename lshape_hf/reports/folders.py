@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned
 from lshape_hf.paradigms.item_files import iter_items
-from lshape_hf.runs.folder import METRICS, PREDICTIONS, RECORD, STUDY_MANIFEST, is_finished
-from lshape_hf.scoring.wug import WUG_RESPONSES
+from lshape_hf.runs.folder import METRICS, PREDICTIONS, RECORD, STUDY_FORMAT, STUDY_MANIFEST, is_finished
+from lshape_hf.runs.grid import NO_CONDITION
+from lshape_hf.runs.record import RUN_FORMAT
+from lshape_hf.scoring.summary import SCORES_FORMAT
+from lshape_hf.scoring.wug import WUG_FORMAT, WUG_RESPONSES, WUG_SUMMARY
 
-FOLDER_FORMAT = 1
-NO_CONDITION = "all"
 _RUN = r"_(?P<run>\d+(?:_\d+)*)"
 _TABLE_NAME = re.compile(r"(?P<stem>.+)\.(tsv|csv|xlsx)(\.gz)?", re.IGNORECASE)
 _RUN_FOLDER = re.compile(rf"(?P<condition>.+?){_RUN}")
@@ -43,13 +44,26 @@ class Contents:
     runs: list[RunFiles]
     unfinished: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
+    swept: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Condition → option → its value there, in a study with a sweep."""
     left_out: list[str] = field(default_factory=list)
     """Tables and folders that lie among the runs, but are not counted as one."""
 
 
 def read_record(path: Path) -> dict[str, Any]:
     """One of the JSON files of a study or run; empty if there is none."""
-    return read_versioned(path, FOLDER_FORMAT) if path.exists() else {}
+    newest = {RECORD: RUN_FORMAT, STUDY_MANIFEST: STUDY_FORMAT, METRICS: SCORES_FORMAT, WUG_SUMMARY: WUG_FORMAT}
+    return read_versioned(path, newest[path.name]) if path.exists() else {}
+
+
+def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
+    """A `study.json` of format 1 does not list its jobs, which were all combinations of three lists."""
+    if manifest.get("format", 1) > 1:
+        return manifest
+    settings = manifest.get("study", {})
+    systems = [entry if isinstance(entry, str) else entry["name"] for entry in settings.get("variants", [])]
+    planned = product(systems, settings.get("conditions", []), settings.get("runs", []))
+    return manifest | {"jobs": [dict(zip(("system", "condition", "label"), job, strict=True)) for job in planned]}
 
 
 def is_study(folder: Path) -> bool:
@@ -66,11 +80,10 @@ def _in_order(runs: list[RunFiles], systems: list[str]) -> list[RunFiles]:
 
 
 def _study(folder: Path) -> Contents:
-    record = read_record(folder / STUDY_MANIFEST)
-    settings = record.get("study", {})
-    labels = [entry if isinstance(entry, str) else entry["name"] for entry in settings.get("variants", [])]
-    planned = product(labels, settings.get("conditions", []), settings.get("runs", []))
-    places = {folder / "runs" / label / f"{condition}_{run}" for label, condition, run in planned}
+    record = _migrated(read_record(folder / STUDY_MANIFEST))
+    settings, jobs = record.get("study", {}), record.get("jobs", [])
+    labels = [*dict.fromkeys(job["system"] for job in jobs)]
+    places = {folder / "runs" / "{system}/{condition}_{label}".format_map(job) for job in jobs}
     places |= {place for place in folder.glob("runs/[!.]*/[!.]*") if place.is_dir()}
     runs, unfinished = [], []
     for place in sorted(places):
@@ -82,7 +95,8 @@ def _study(folder: Path) -> Contents:
             unfinished.append(f"{place.parent.name}/{place.name}")
     if not runs:
         raise InputError("the study has no finished run yet", folder)
-    return Contents(record.get("name") or folder.resolve().name, _in_order(runs, labels), unfinished, settings)
+    swept = {job["condition"]: job["swept"] for job in jobs if job.get("swept")}
+    return Contents(record.get("name") or folder.resolve().name, _in_order(runs, labels), unfinished, settings, swept)
 
 
 def _training(folder: Path) -> Contents:
@@ -94,6 +108,8 @@ def _training(folder: Path) -> Contents:
     data = record.get("data") or {}
     if data.get("train"):  # The lexicon and condition are then unused defaults.
         data = {}
+    elif data.get("task"):
+        data = {"condition": data["task"], "run": data.get("run")}
     names = (record.get("variant") or title, data.get("condition") or NO_CONDITION, data.get("run") or "1")
     run = RunFiles(names[0], names[1], str(names[2]), folder / PREDICTIONS, folder)
     return Contents(title, [run], settings={"preset": record.get("preset"), "lexicon": data.get("lexicon")})

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from lshape_hf.paradigms.data import SPLITTER_FIELDS
+from lshape_hf.paradigms.data import options_in_effect
 from lshape_hf.reports.results import Groups, RunResult
 from lshape_hf.scoring.measures import overall
 
@@ -103,10 +103,8 @@ def _settings(options: Mapping[str, Any]) -> str:
 
 
 def _data(record: Mapping[str, Any]) -> str:
-    data = record.get("data") or {}
-    names = ("train", "dev", "test") if data.get("train") else ("lexicon", "splits")
-    drawn = () if data.get("train") or data.get("splits") else SPLITTER_FIELDS
-    return _settings({name: data.get(name) for name in (*names, *drawn)})
+    used = options_in_effect(record.get("data") or {})
+    return _settings({name: used[name] for name in used if name not in ("condition", "run", "on_leak", "pattern")})
 
 
 def _listed(values: Iterable[Any], separator: str = "; ") -> str:

@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lshape_hf.errors import InputError
-from lshape_hf.files import write_json
+from lshape_hf.files import read_versioned, write_json
 from lshape_hf.paradigms.patterns import Pattern
 from lshape_hf.progress import progress_bar
 from lshape_hf.publishing import files_under, is_occupied, published, settle
 from lshape_hf.reports.analysis import analyse
 from lshape_hf.reports.figures import write_figures
-from lshape_hf.reports.folders import FOLDER_FORMAT, Contents, RunFiles, find_runs, read_record
+from lshape_hf.reports.folders import Contents, RunFiles, find_runs
 from lshape_hf.reports.page import render_page
 from lshape_hf.reports.results import RunResult, load_run
 from lshape_hf.scoring.collector import collector_paused
 from lshape_hf.scoring.frames import write_frame
 
-MANIFEST = "lshape-report.json"
+MANIFEST, REPORT_FORMAT = "lshape-report.json", 1
 """Lists the files that a report wrote, which are the only ones that the next may replace."""
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,8 @@ def _earlier_files(out: Path) -> list[str]:
     """The files of an earlier report. A place that never held one must be free."""
     if not is_occupied(out):
         return []
-    if not isinstance(files := read_record(out / MANIFEST).get("files"), list):
+    listing = read_versioned(out / MANIFEST, REPORT_FORMAT) if (out / MANIFEST).exists() else {}
+    if not isinstance(files := listing.get("files"), list):
         raise InputError("already exists and is not a report; choose another place with --out", out)
     return [MANIFEST, *files]
 
@@ -52,7 +53,7 @@ def _write(contents: Contents, results: Sequence[RunResult], draft: Path) -> Non
         write_frame(draft / f"{name}.csv", table)
     page = render_page(contents, results, analysis, write_figures(analysis, draft), draft)
     (draft / "index.html").write_text(page, encoding="utf-8")
-    write_json(draft / MANIFEST, {"format": FOLDER_FORMAT, "files": files_under(draft)})
+    write_json(draft / MANIFEST, {"format": REPORT_FORMAT, "files": files_under(draft)})
 
 
 def write_report(folder: Path | str, out: Path | str | None = None, pattern: Pattern | None = None) -> Path:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from lshape_hf.errors import InputError
@@ -31,13 +31,3 @@ def _findings(spec: DataSpec) -> dict[str, int] | None:
 def data_basis(spec: DataSpec, parts: Parts) -> dict[str, Any]:
     """The size of each part as it was used, and the audit of the data as it was given."""
     return {"parts": {name: _size(items) for name, items in parts._asdict().items()}, "audit": _findings(spec)}
-
-
-def drawn_shapes(items: Sequence[Item], weights: Iterable[float] | None) -> dict[str, float] | None:
-    """Each shape's share of the draws in training; None if all items are equally likely."""
-    if weights is None:
-        return None
-    shares: dict[str, float] = {}
-    for item, weight in zip(items, weights, strict=True):
-        shares[item.shape] = shares.get(item.shape, 0) + float(weight)
-    return {shape: round(share, 4) for shape, share in shares.items() if shape}

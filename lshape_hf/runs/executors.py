@@ -86,7 +86,10 @@ def run_locally(jobs: Sequence[Job], study: Path, slots: int | None) -> Iterator
     """Yield each job as its process ends. By default there is a slot for each GPU or, without any, each core."""
     context: Any = multiprocessing.get_context(START_METHOD)
     if START_METHOD == "forkserver":
-        context.set_forkserver_preload([__name__, "lshape_hf.models.networks.trainer", "sklearn.cluster"])
+        slow = {
+            module for run in {job.system: job.run for job in jobs}.values() for module in run.learner.inflector.preload
+        }
+        context.set_forkserver_preload([__name__, "torch", "lshape_hf.scoring.wug", "sklearn.cluster", *sorted(slow)])
     # Asking a worker spares this process the import of torch.
     with ProcessPoolExecutor(1, context, _end_with_parent) as asked:
         cores, gpus = asked.submit(local_capacity).result()

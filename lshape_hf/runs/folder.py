@@ -1,12 +1,10 @@
 """A training folder: who may write to it, and when it counts as finished."""
 
 import logging
-import re
 import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -16,53 +14,19 @@ from lshape_hf.errors import DivergedError, InputError
 from lshape_hf.files import read_json, read_versioned, write_json
 from lshape_hf.memory import within_memory
 from lshape_hf.models.inflector import Inflector
+from lshape_hf.models.training import checkpoints_in
 from lshape_hf.publishing import WORK, drafted, files_under, held, is_occupied, is_swapping, settle, writing
-from lshape_hf.settings import Settings
-from lshape_hf.version import __version__
+from lshape_hf.runs.record import RUN_FORMAT, Record
 
-RUN_FORMAT = 1
 RECORD, METRICS, PREDICTIONS, CHECKPOINTS = "run.json", "metrics.json", "predictions.tsv", "checkpoints"
-STUDY_MANIFEST = "study.json"
+STUDY_MANIFEST, STUDY_FORMAT = "study.json", 2
 _REPLACEMENT = f"{WORK}/replacement"
-_LIBRARIES = ("torch", "transformers", "accelerate", "numpy", "scikit-learn")
-_IDENTITY = ("variant", "recipe", "seed", "data_digest", "nonce_digest")
-# What a run did that was stored before these options existed.
-_UNRECORDED_OPTIONS = {"favour_rare": 0.0, "least_context": None}
 logger = logging.getLogger(__name__)
-
-
-def new_record(
-    variant: str,
-    preset: str | None,
-    seed: int,
-    recipe: Settings | None,
-    data: dict[str, Any],
-    data_digest: str,
-    nonce_digest: str | None = None,
-) -> dict[str, Any]:
-    """What `run.json` holds from the start."""
-    return {
-        "format": RUN_FORMAT,
-        "variant": variant,
-        "preset": preset,
-        "seed": seed,
-        "recipe": recipe.model_dump(mode="json") if recipe else None,
-        "data": data,
-        "data_digest": data_digest,
-        "nonce_digest": nonce_digest,
-        "versions": {"lshape-hf": __version__} | {name: version(name) for name in _LIBRARIES},
-    }
 
 
 def is_finished(folder: Path) -> bool:
     settle(folder)
     return (folder / METRICS).is_file()
-
-
-def checkpoints_in(place: Path) -> dict[int, Path]:
-    """By step. Whatever else the place holds is the user's."""
-    found = (re.fullmatch(r"checkpoint-([0-9]+)", path.name) for path in place.glob("checkpoint-*/"))
-    return {int(name[1]): place / name[0] for name in found if name}
 
 
 def has_checkpoint(folder: Path) -> bool:
@@ -88,33 +52,21 @@ def own_files(folder: Path) -> list[str]:
     return [RECORD, *files, *(name for checkpoint in saved for name in files_under(checkpoint, folder))]
 
 
-def difference(folder: Path, record: dict[str, Any]) -> str | None:
+def difference(folder: Path, record: Record) -> str | None:
     """How the run that a folder holds differs from this one, if it holds one and it does."""
-    if not holds_work(folder):
-        return None
-    stored = read_versioned(folder / RECORD, RUN_FORMAT)
-    for key in _IDENTITY:
-        old, new = stored.get(key), record[key]
-        if key == "recipe" and old and new:
-            old = new | _UNRECORDED_OPTIONS | old
-            changed = [f"{name} {old[name]}, not {new[name]}" for name in new if old[name] != new[name]]
-            if changed:
-                return f"another recipe ({changed[0][:100]})"
-        elif old != new:
-            return f"other {key.removesuffix('_digest')} items" if key.endswith("digest") else f"{key} {old}, not {new}"
-    return None
+    return record.difference(read_versioned(folder / RECORD, RUN_FORMAT)) if holds_work(folder) else None
 
 
-def _home(folder: Path, record: dict[str, Any]) -> Path:
+def _home(folder: Path, record: Record) -> Path:
     """Where a run keeps its record and checkpoints until it is finished: aside, if it is to replace other work."""
     return folder / _REPLACEMENT if is_finished(folder) or difference(folder, record) else folder
 
 
-def checkpoint_place(folder: Path, record: dict[str, Any]) -> Path:
+def checkpoint_place(folder: Path, record: Record) -> Path:
     return _home(folder, record) / CHECKPOINTS
 
 
-def _is_done(folder: Path, record: dict[str, Any]) -> bool:
+def _is_done(folder: Path, record: Record) -> bool:
     if found := difference(folder, record):
         raise InputError(f"holds a run with {found}; choose another --out or pass --overwrite", folder)
     return is_finished(folder)
@@ -127,12 +79,12 @@ def _discard(home: Path) -> None:
         (home / CHECKPOINTS).rmdir()
 
 
-def _begin(folder: Path, home: Path, record: dict[str, Any]) -> None:
+def _begin(folder: Path, home: Path, record: Record) -> None:
     if home != folder and (difference(home, record) or not (home / RECORD).is_file()):
         _discard(home)
     # Format 1 allows an unfinished run to have listed and moved in some of its files.
     listed = read_json(home / RECORD).get("files") if (home / RECORD).is_file() else None
-    write_json(home / RECORD, record | ({"files": listed} if listed else {}))
+    write_json(home / RECORD, record.content | ({"files": listed} if listed else {}))
 
 
 def _abandon(folder: Path, home: Path) -> None:
@@ -146,7 +98,7 @@ def _abandon(folder: Path, home: Path) -> None:
 
 def complete_run[Model: Inflector](
     folder: Path,
-    record: dict[str, Any],
+    record: Record,
     overwrite: bool,
     fit: Callable[[Path], tuple[Model, dict[str, Any]]],
     test: Callable[[Model, Path], dict[str, Any]],
@@ -166,7 +118,7 @@ def complete_run[Model: Inflector](
 
 def _train_and_publish[Model: Inflector](
     folder: Path,
-    record: dict[str, Any],
+    record: Record,
     fit: Callable[[Path], tuple[Model, dict[str, Any]]],
     test: Callable[[Model, Path], dict[str, Any]],
 ) -> dict[str, Any]:
@@ -181,7 +133,7 @@ def _train_and_publish[Model: Inflector](
                 with writing(folder, SafetensorError):
                     inflector.save(draft)
                 metrics = test(inflector, draft)
-                write_json(draft / RECORD, record | facts | {"files": files_under(draft)})
+                write_json(draft / RECORD, record.content | facts | {"files": files_under(draft)})
                 write_json(draft / METRICS, metrics)
     except InputError as error:
         if isinstance(error, DivergedError) or not (has_checkpoint(home) or is_swapping(folder)):

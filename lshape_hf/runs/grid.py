@@ -1,127 +1,195 @@
 """A study file, and the runs that it stands for."""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from itertools import product
+from math import prod
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from lshape_hf.errors import InputError
-from lshape_hf.models.transformer.recipe import BASELINES
+from lshape_hf.errors import InputError, unknown_name
+from lshape_hf.models.presets import own_share
+from lshape_hf.models.registry import find_learner
 from lshape_hf.paradigms.data import DataSpec
-from lshape_hf.paradigms.data.conditions import parse_run
+from lshape_hf.paradigms.data.conditions import CONDITIONS, RUNS, parse_run
+from lshape_hf.runs.record import Run
 from lshape_hf.runs.sbatch import sbatch_parameters
-from lshape_hf.runs.training import Run
 from lshape_hf.settings import Settings, read_yaml
 
-_ALL_RUNS = [f"{split}_{subsample}" for split in (1, 2, 3) for subsample in (1, 2, 3, 4)]
-_DATA_OPTIONS = ("lexicon", "splits", "on_leak", "pattern", "verbs", "group_relatives", "match_classes", "source_order")
 MOST_RUNS = 10_000
-_FOLDER_NAME = r"^\w[\w.+-]{0,79}$"
+NO_CONDITION = "all"
+_DATA_OPTIONS = DataSpec.model_fields.keys() - {"condition", "run"}
+_Name = Annotated[str, Field(pattern=r"^\w[\w.+-]{0,79}$")]
+_Seed = Annotated[int, Field(ge=0, lt=2**31)]
+_Number = Annotated[str, Field(pattern=r"^-?[0-9.][0-9._eE+-]{0,20}$")]
 
 
 def _listed(value: Any) -> Any:
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 
 
-def _named(value: Any) -> Any:
-    """A bare variant, or a mapping with `variant`, an optional `name`, and options of its own."""
-    if isinstance(value, dict):  # As a preset file has them: each variant's name, then its options.
-        value = [{"variant": name} | own if isinstance(own, dict) else own or name for name, own in value.items()]
-    entries = [{"variant": entry} if isinstance(entry, str) else entry for entry in _listed(value)]
-    return [
-        {
-            "name": entry.get("name", entry.get("variant")),
-            "variant": entry.get("variant"),
-            "options": {key: option for key, option in entry.items() if key not in ("name", "variant")},
-        }
-        if isinstance(entry, dict)
-        else entry
-        for entry in entries
-    ]
+type _Listed[Entry] = Annotated[list[Entry], BeforeValidator(_listed), Field(min_length=1)]
+
+
+def _entries(value: Any, key: str) -> list[Any]:
+    """Bare names, mappings, or one mapping from each name to its options: all as mappings, with a name under `key`."""
+    if isinstance(value, dict):
+        value = [{key: name} | own if isinstance(own, dict) else own or name for name, own in value.items()]
+    return [{key: entry} if isinstance(entry, str) else entry for entry in _listed(value)]
+
+
+def _system(entry: Any) -> Any:
+    if not isinstance(entry, dict):
+        return entry
+    options = dict(entry)
+    variant = options.pop("variant", None)
+    return {"name": options.pop("name", str(variant).rpartition(":")[2]), "variant": variant, "options": options}
+
+
+def _condition(entry: Any) -> Any:
+    if not isinstance(entry, dict):
+        return entry
+    name, options = entry.get("name"), {key: option for key, option in entry.items() if key != "name"}
+    return {"name": name, "options": options or {"condition": name}}
 
 
 class System(Settings):
     variant: str
-    name: Annotated[str, Field(pattern=_FOLDER_NAME)]
+    name: _Name
     options: dict[str, Any]
 
 
+class Condition(Settings):
+    name: _Name
+    options: dict[str, Any]
+    """Data options."""
+
+
 class Job(NamedTuple):
-    name: str
-    """The run's folder under `runs/`."""
+    system: str
+    condition: str
+    """With the swept values at its end."""
+    label: str
+    """The run's name: its split and, if the study has `seeds`, its seed."""
+    swept: Mapping[str, str]
     run: Run
+
+    @property
+    def name(self) -> str:
+        """The run's folder under `runs/`."""
+        return f"{self.system}/{self.condition}_{self.label}"
+
+
+def swept_suffix(swept: Mapping[str, str]) -> str:
+    return "".join(f"+{option}-{value}" for option, value in swept.items())
 
 
 class Study(Settings):
     """`docs/study.md` describes the file. An option that is left out has `lshape train`'s default."""
 
     name: str = "study"
-    variants: Annotated[list[System], BeforeValidator(_named), Field(min_length=1)]
+    variants: Annotated[
+        list[System], BeforeValidator(lambda value: [*map(_system, _entries(value, "variant"))]), Field(min_length=1)
+    ]
     conditions: Annotated[
-        list[Annotated[str, Field(pattern=_FOLDER_NAME)]], BeforeValidator(_listed), Field(min_length=1)
-    ] = ["10L_90NL", "50L_50NL", "90L_10NL"]
-    runs: Annotated[
-        list[str],
-        BeforeValidator(lambda runs: _ALL_RUNS if runs == "all" else _listed(runs)),
-        Field(min_length=1),
-    ] = ["1_1", "2_1", "3_1"]
-    preset: str = "quick"
+        list[Condition], BeforeValidator(lambda value: [*map(_condition, _entries(value, "name"))]), Field(min_length=1)
+    ] = []
+    runs: Annotated[_Listed[str], BeforeValidator(lambda runs: RUNS if runs == "all" else runs)] = ["1_1", "2_1", "3_1"]
+    seed: _Seed = 0
+    seeds: _Listed[_Seed] = []
+    sweep: dict[str, _Listed[_Number]] = {}
+    preset: str | None = None
     recipe: dict[str, Any] = {}
-    seed: Annotated[NonNegativeInt, Field(lt=2**31)] = 0
     nonce: str | None = None
-    lexicon: str = "spanish"
-    splits: str | None = None
-    on_leak: str = "refuse"
-    pattern: str = "L"
-    verbs: int = 332
-    group_relatives: bool = False
-    match_classes: bool = False
-    source_order: str = "random"
     slurm: dict[str, str] = {}
+    data: dict[str, Any] = {}
+    """The data options, which the file has among its other keys."""
 
     @model_validator(mode="after")
-    def _check_names_differ(self) -> Self:
-        for names in [system.name for system in self.variants], self.conditions, self.runs:
+    def _check_lists(self) -> Self:
+        axes = [[system.name for system in self.variants], [condition.name for condition in self._conditions()]]
+        axes += [self.runs, [*map(str, self.seeds)] or [""], *self.sweep.values()]
+        for names in axes:
             name, count = Counter(name.casefold() for name in names).most_common(1)[0]
             if count > 1:
                 raise ValueError(f"{name} is listed twice; two systems of one variant each need a `name`")
-        return self
-
-    @model_validator(mode="after")
-    def _check_size(self) -> Self:
-        if (count := len(self.variants) * len(self.conditions) * len(self.runs)) > MOST_RUNS:
+        if (count := prod(map(len, axes)) // (len(self.runs) if "train" in self.data else 1)) > MOST_RUNS:
             raise ValueError(f"the study has {count:,} runs; the limit is {MOST_RUNS:,}")
+        if self.seeds and "seed" in self.model_fields_set:
+            raise ValueError("seed has no effect with seeds; give only one")
+        if "train" in self.data and "runs" in self.model_fields_set:
+            raise ValueError("runs has no effect with train, whose split is given; repeat a run with `seeds`")
         return self
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        study = cls.parse({"name": path.stem} | read_yaml(path), path)
+        content = {"name": path.stem} | read_yaml(path)
+        for key in content.keys() - (known := cls.model_fields.keys() - {"data"} | _DATA_OPTIONS):
+            raise unknown_name("option", key, sorted(known), path)
+        data = {key: content.pop(key) for key in sorted(_DATA_OPTIONS & content.keys())}
         try:
+            study = cls.parse(content | {"data": data})
+            if not (data or study.conditions):
+                usual = [dict(find_learner(system.variant).inflector.usual_data) for system in study.variants]
+                study = study.model_copy(update={"data": max(usual, key=len)})
             sbatch_parameters(study.slurm)
-            for job in study.jobs():
-                job.run.recipe()
+            study._check_sweep()
+            for run in {(job.system, *job.swept.values()): job.run for job in study.jobs()}.values():
+                run.recipe()
         except InputError as error:
             raise InputError(str(error), path) from error
         return study
 
+    def _check_sweep(self) -> None:
+        options = {
+            name for system in self.variants for name in find_learner(system.variant).inflector.Options.model_fields
+        }
+        fixed = [self.data, self.recipe, *(entry.options for entry in (*self.variants, *self.conditions))]
+        for option in self.sweep:
+            if advice := {"verbs": "changes the test items; sweep train_verbs", "seed": "has `seeds`"}.get(option):
+                raise InputError(f"{option} cannot be swept: it {advice}")
+            if option not in options | {"train_verbs"}:
+                raise unknown_name("option to sweep", option, ["train_verbs", *sorted(options)])
+            if any(option in given for given in fixed):
+                raise InputError(f"{option} is swept, and also set; give only one")
+
+    def _conditions(self) -> list[Condition]:
+        if self.conditions:
+            return self.conditions
+        if self.data.keys() & {"train", "task"}:
+            return [Condition(name=self.data.get("task", NO_CONDITION), options={})]
+        return [Condition(name=name, options={"condition": name}) for name in CONDITIONS]
+
+    def _repeats(self, data: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, str], int]]:
+        """Each run's name, the data option that picks its split, and its seed."""
+        if "train" in data:
+            splits = {"": 0}
+        elif "task" in data:
+            splits = {(split := run.partition("_")[0]): int(split) if split.isdecimal() else 0 for run in self.runs}
+        else:
+            splits = {run: 10 * parse_run(run)[0] + parse_run(run)[1] for run in self.runs}
+        for split, offset in splits.items():
+            seeds = {f"{split}_{seed}".lstrip("_"): seed for seed in self.seeds} or {split or "1": self.seed + offset}
+            for label, seed in seeds.items():
+                yield label, {"run": split} if split else {}, seed
+
     def jobs(self) -> list[Job]:
-        """Condition by condition, so that a study which is cut short can compare all its variants."""
-        jobs = []
-        for condition, run, system in product(self.conditions, self.runs, self.variants):
-            data = {key: system.options.get(key, getattr(self, key)) for key in _DATA_OPTIONS}
-            options = {key: value for key, value in system.options.items() if key not in _DATA_OPTIONS}
-            if system.variant not in BASELINES:
-                options = self.recipe | options
-            split, subsample = parse_run(run)
-            spec = DataSpec.parse(data | {"condition": condition, "run": run})
-            nonce = Path(self.nonce) if self.nonce else None
-            seed = self.seed + 10 * split + subsample
-            jobs.append(
-                Job(
-                    f"{system.name}/{condition}_{run}",
-                    Run(spec, system.variant, self.preset, seed, options, nonce),
-                )
-            )
+        """Condition by condition and run by run, so that a study which is cut short can compare all its variants."""
+        jobs, nonce = [], Path(self.nonce) if self.nonce else None
+        learners = {system.name: find_learner(system.variant) for system in self.variants}
+        for condition, values in product(self._conditions(), product(*self.sweep.values())):
+            swept, by_label = dict(zip(self.sweep, values, strict=True)), dict[str, list[Job]]()
+            for system in self.variants:
+                learner, given = learners[system.name], system.options | swept
+                data = self.data | condition.options | {key: given.pop(key) for key in _DATA_OPTIONS & given.keys()}
+                preset, has = given.pop("preset", self.preset), learner.inflector.Options.model_fields
+                options = own_share(learner, self.recipe, learners.values())
+                options |= {key: value for key, value in given.items() if key in has or key not in swept}
+                for label, split, seed in self._repeats(data):
+                    run = Run(DataSpec.parse(data | split), system.variant, preset, seed, options, nonce)
+                    job = Job(system.name, condition.name + swept_suffix(swept), label, swept, run)
+                    by_label.setdefault(label, []).append(job)
+            jobs += [job for alike in by_label.values() for job in alike]
         return jobs

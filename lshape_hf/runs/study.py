@@ -4,24 +4,27 @@ import logging
 import time
 from collections import defaultdict
 from datetime import timedelta
-from functools import cache
+from itertools import groupby
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_json, read_versioned, write_json
-from lshape_hf.paradigms.data import DataSpec, parts_digest, training_parts
 from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.progress import progress_bar
 from lshape_hf.publishing import is_occupied
 from lshape_hf.runs.executors import log_path, run_locally, run_on_slurm
-from lshape_hf.runs.folder import METRICS, STUDY_MANIFEST, difference, holds_work, is_finished
+from lshape_hf.runs.folder import METRICS, STUDY_FORMAT, STUDY_MANIFEST, difference, holds_work, is_finished
 from lshape_hf.runs.grid import Job, Study
+from lshape_hf.runs.record import Record, RunData
 from lshape_hf.scoring.text import percent, text_table
 
-STUDY_FORMAT = 1
 logger = logging.getLogger(__name__)
+
+
+def _data_key(job: Job) -> str:
+    return job.run.data.model_dump_json()
 
 
 def pending_jobs(study: Study, out: Path) -> list[Job]:
@@ -34,14 +37,12 @@ def pending_jobs(study: Study, out: Path) -> list[Job]:
     if foreign := sorted(set(filter(holds_work, out.glob("runs/*/*"))) - folders):
         raise InputError("is a run that the study file does not list; list it or choose another --out", foreign[0])
 
-    @cache
-    def digest(data: DataSpec) -> str:
-        return parts_digest(training_parts(data))
-
-    for job in jobs:
-        folder = out / "runs" / job.name
-        if changed := difference(folder, job.run.record(digest(job.run.data))):
-            raise InputError(f"holds a run with {changed}; choose another --out", folder)
+    for _, alike in groupby(sorted(jobs, key=_data_key), _data_key):
+        data = None
+        for job in alike:
+            data, folder = data or RunData(job.run.data), out / "runs" / job.name
+            if changed := difference(folder, Record(job.run, data)):
+                raise InputError(f"holds a run with {changed}; choose another --out", folder)
     return [job for job in jobs if not is_finished(out / "runs" / job.name)]
 
 
@@ -55,8 +56,8 @@ def format_results(study: Study, out: Path) -> str:
     groups: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
     for job in study.jobs():
         if is_finished(folder := out / "runs" / job.name):
-            groups[folder.parent.name, job.run.data.condition].append(read_json(folder / METRICS))
-    pattern = parse_pattern(study.pattern)
+            groups[job.system, job.condition].append(read_json(folder / METRICS))
+    pattern = parse_pattern(study.data.get("pattern", "L"))
     rows = [["accuracy (%)", "condition", "runs", "all", pattern.label(True), pattern.label(False)]]
     for names, runs in groups.items():
         columns = ([run[key] for run in runs if key in run] for key in ("accuracy", "l_accuracy", "nl_accuracy"))
@@ -67,9 +68,9 @@ def format_results(study: Study, out: Path) -> str:
 def run_study(study: Study, out: Path, slots: int | None = None, slurm: bool = False) -> list[str]:
     """Do the runs that are not finished yet, and return the names of those that failed."""
     pending, total = pending_jobs(study, out), len(study.jobs())
-    write_json(
-        out / STUDY_MANIFEST, {"format": STUDY_FORMAT, "name": study.name, "study": study.model_dump(mode="json")}
-    )
+    jobs = [{key: getattr(job, key) for key in ("system", "condition", "label", "swept")} for job in study.jobs()]
+    settings = study.model_dump(mode="json", exclude={"data"}) | study.data
+    write_json(out / STUDY_MANIFEST, {"format": STUDY_FORMAT, "name": study.name, "study": settings, "jobs": jobs})
     logger.info(f"{total - len(pending)} of {total} runs are finished")
     if not pending:
         return []

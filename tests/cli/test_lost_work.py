@@ -16,7 +16,7 @@ from transformers import AutoTokenizer
 import lshape_hf
 from lshape_hf.errors import InputError
 from lshape_hf.memory import within_memory
-from lshape_hf.models.networks.trainer import InflectionTrainer
+from lshape_hf.models.transformer.trainer import InflectionTrainer
 from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.dataset_builder import build_dataset
 from lshape_hf.runs.training import Run, train
@@ -115,7 +115,7 @@ def test_an_interrupted_overwrite_keeps_the_old_model_and_resumes(lshape, tiny, 
 
     monkeypatch.setattr(InflectionTrainer, "training_step", counted)
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr("lshape_hf.runs.training.save_wug", lambda *_: exit(1))
+        patch.setattr("lshape_hf.runs.training.Inflector.own_metrics", lambda *_: exit(1))
         train(run, Path("cut"), overwrite=True)
     assert lshape_hf.load("cut").kind == "analogy"
 

@@ -11,7 +11,7 @@ from transformers import AutoModelForSeq2SeqLM
 import lshape_hf
 import lshape_hf.models.transformer
 from lshape_hf.errors import InputError
-from lshape_hf.hub.contents import STUDY, Upload
+from lshape_hf.hub.contents import Upload, model_layout
 from lshape_hf.hub.repository import Repository
 
 ROOT = Path(__file__).parents[2]
@@ -25,10 +25,10 @@ def test_a_whole_study_goes_up_in_parts_and_goes_on_after_a_failure(hub):
     }
     hub.hiccups["commit"] = [None] * 10 + [502] * 6
     with pytest.raises(InputError, match=r"a fault of its own \(502\)"):
-        Repository("ana/study").push(Upload(STUDY, files))
+        Repository("ana/study").push(Upload(model_layout(is_study=True), files))
     held = hub.files("ana/study")
     assert set(held) == {f"copy/{run}/{name}" for run in range(60) for name in names}
-    Repository("ana/study").push(Upload(STUDY, files))
+    Repository("ana/study").push(Upload(model_layout(is_study=True), files))
     assert hub.files("ana/study") == files
     assert (len(hub.commits), max(map(len, hub.commits)), sum(map(len, hub.commits))) == (30, 91, 2701)
 

@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from lshape_hf import load
 from lshape_hf.errors import InputError
 from lshape_hf.models.analogy import inflector as analogy
-from lshape_hf.models.analogy.changes import change_between
 from lshape_hf.models.analogy.inflector import AnalogyInflector
+from lshape_hf.models.changes import change_between
 from lshape_hf.models.inflector import Exposure
 from lshape_hf.models.ldl import inflector as ldl
 from lshape_hf.models.ldl.inflector import LdlInflector
 from lshape_hf.models.ldl.paths import find_paths, ngrams
 from lshape_hf.models.stress import bearers_in, letters_of, stress_places, with_stress
+from lshape_hf.models.training import Training
 from lshape_hf.paradigms.cells import LEMMA
 from lshape_hf.paradigms.data import DataSpec, training_parts
 from lshape_hf.paradigms.items import Item, Source
@@ -29,7 +30,7 @@ WORDS = st.text("abe ", min_size=1, max_size=7)
 
 
 def fitted(kind, items):
-    return kind.fit(items, Exposure.of(items))
+    return kind.fit(Training(items, Exposure.of(items), kind.Options()))
 
 
 def asking(lemma, form="", cell=PAST):
@@ -73,7 +74,7 @@ def test_stress_is_counted_in_the_letters_that_can_bear_it():
 
 def test_votes_match_a_hand_calculation():
     # "sting" shares -ing with two verbs, -ng with one and nothing with the last.
-    weight = exp(analogy.LONE_LETTER_WEIGHT)
+    weight = exp(6)
     share = 2 * weight**3 / (2 * weight**3 + weight**2 + 1)
     model = fitted(AnalogyInflector, english())
     (answers,) = model.predict([asking("sting")], nbest=5)
@@ -139,8 +140,8 @@ def test_comprehension_is_the_ridge_solution():
     forms = ldl._cue_matrix(["kanto", "kantas", "pono", "pones"], {})
     meanings = np.random.default_rng(0).normal(size=(4, 3)).astype(np.float32)
     dense = forms.toarray()
-    exact = np.linalg.solve(dense.T @ dense + ldl.RIDGE * np.eye(dense.shape[1]), dense.T @ meanings)
-    assert ldl._comprehension(forms, meanings) == pytest.approx(exact, abs=5e-3)
+    exact = np.linalg.solve(dense.T @ dense + 2 * np.eye(dense.shape[1]), dense.T @ meanings)
+    assert ldl._comprehension(forms, meanings, 2) == pytest.approx(exact, abs=5e-3)
 
 
 def test_ldl_inflects_a_stem_of_unseen_letters(toy):
@@ -207,5 +208,5 @@ def test_explain_command(lshape, tmp_path):
     answers = json.loads(lshape("explain", tmp_path / "analogy", *question, "--top", 1, "--json").out)["answers"]
     assert [(a["form"], [p["verb"] for p in a["precedents"]]) for a in answers][1] == ("stinged", ["long"])
     refused = lshape("explain", tmp_path / "ldl", *question)
-    assert refused.status == 2 and "--variant analogy" in refused.err
+    assert refused.status == 2 and "cannot explain its answers" in refused.err
     assert "only a Transformer" in lshape("probe", tmp_path / "ldl").err

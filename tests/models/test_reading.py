@@ -12,6 +12,7 @@ from lshape_hf.models.inflector import Exposure
 from lshape_hf.models.ldl.inflector import LdlInflector
 from lshape_hf.models.modular.inflector import ModularInflector
 from lshape_hf.models.prediction import with_predictions
+from lshape_hf.models.training import Training
 from lshape_hf.models.transformer.inflector import TransformerInflector
 from lshape_hf.models.transformer.network import LShapeTokenizer
 from lshape_hf.models.transformer.pipeline import TASK
@@ -27,7 +28,7 @@ def noun(stem, plural=None, cell="N;PL"):
 
 
 def answers(kind, training, items, folder):
-    kind.fit(training, Exposure.of(training)).save(folder)
+    kind.fit(Training(training, Exposure.of(training), kind.Options())).save(folder)
     return [item.prediction for item in with_predictions(lshape_hf.load(folder), items)]
 
 
@@ -110,12 +111,12 @@ def test_nonce_stems_in_spelling_are_transcribed(given, expected):
 
 def test_targets_that_cannot_be_written_are_counted(lshape, tmp_path):
     training = [*map(noun, stems(20))]
-    AnalogyInflector.fit(training, Exposure.of(training)).save(tmp_path)
+    AnalogyInflector.fit(Training(training, Exposure.of(training), AnalogyInflector.Options())).save(tmp_path)
     (tmp_path / "items.tsv").write_text("pat\tpatøk\tN;PL\nøt\tøtek\tN;PL\n", encoding="utf-8")
     assert "cannot write: 1 of 2" in lshape("predict", tmp_path, tmp_path / "items.tsv").err
 
 
 def test_a_model_reads_cells_in_the_spelling_that_it_stored():
     training = [noun(stem, cell="NOM.PL") for stem in stems(20)]
-    model = AnalogyInflector.fit(training, Exposure.of(training))
+    model = AnalogyInflector.fit(Training(training, Exposure.of(training), AnalogyInflector.Options()))
     assert with_predictions(model, [noun("pat", cell=parse_cell("NOM.PL"))])[0].prediction == "patek"

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 from lshape_hf.errors import InputError
+from lshape_hf.models.transformer.sampling import drawn_shapes
 from lshape_hf.paradigms.data import DataSpec, training_parts
 from lshape_hf.reports.analysis import analyse
 from lshape_hf.reports.folders import find_runs
 from lshape_hf.reports.page import render_page
 from lshape_hf.reports.results import load_run
-from lshape_hf.runs.basis import data_basis, drawn_shapes
+from lshape_hf.runs.basis import data_basis
 
 HEADER = "lemma\tsource1\ttag1\ttarget_tag\ttarget\tprediction\n"
 ROWS = [

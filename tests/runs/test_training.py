@@ -11,13 +11,16 @@ from safetensors.torch import load_file
 
 import lshape_hf
 from lshape_hf.errors import InputError
-from lshape_hf.models.networks import batches
-from lshape_hf.models.networks.graphs import SummedLoss
-from lshape_hf.models.networks.muon import orthogonalised
-from lshape_hf.models.networks.trainer import InflectionTrainer, build_trainer, has_fast_bf16
+from lshape_hf.models.inflector import Exposure
 from lshape_hf.models.prediction import with_predictions
+from lshape_hf.models.presets import resolve_recipe
+from lshape_hf.models.training import Training
+from lshape_hf.models.transformer import batches
 from lshape_hf.models.transformer.coder import line_of, spaced
-from lshape_hf.models.transformer.recipe import VARIANTS, Recipe, resolve_recipe
+from lshape_hf.models.transformer.graphs import SummedLoss
+from lshape_hf.models.transformer.muon import orthogonalised
+from lshape_hf.models.transformer.recipe import VARIANTS, Recipe
+from lshape_hf.models.transformer.trainer import InflectionTrainer, build_trainer, has_fast_bf16
 from lshape_hf.paradigms.cells import PRESENT_CELLS
 from lshape_hf.paradigms.data import DataSpec, training_parts
 from lshape_hf.runs.training import Run, train
@@ -41,7 +44,9 @@ def parts(toy_data):
 
 
 def trainer_for(parts, folder, variant, options, preset="quick"):
-    return build_trainer(parts, Run().exposure(parts), resolve_recipe(variant, preset, options), 0, folder)
+    return build_trainer(
+        Training(parts.train, Exposure.of(parts.train), resolve_recipe(variant, preset, options), 0, parts.dev, folder)
+    )
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -50,7 +55,7 @@ def test_every_variant_trains_and_is_scored(variant, toy_data, tiny, tmp_path):
     assert metrics["counts"]["items"] == 2 * 660
     assert metrics == json.loads((tmp_path / "metrics.json").read_text())
     assert not (tmp_path / "checkpoints").exists()
-    assert lshape_hf.load(tmp_path).model.config.tag_position == VARIANTS[variant]["tag_position"]
+    assert lshape_hf.load(tmp_path).model.config.tag_position == VARIANTS[variant].options["tag_position"]
 
 
 def test_paper_preset_is_the_published_recipe_and_learns(parts, tmp_path):
@@ -72,7 +77,7 @@ def test_paper_preset_is_the_published_recipe_and_learns(parts, tmp_path):
     )
     options = {"batch_size": 8, "steps": 8, "warmup_steps": 20, "evaluations": 2}
     trainer = trainer_for(parts, tmp_path, "vanilla", options, "paper")
-    trainer.fit(False)
+    trainer.fit()
     first, second = (entry["loss"] for entry in trainer.state.log_history if "loss" in entry)
     assert second < first
 
@@ -187,9 +192,10 @@ def test_the_best_dev_checkpoint_is_kept(parts, tiny, tmp_path, monkeypatch):
         seen.append({name: tensor.clone() for name, tensor in trainer.model.state_dict().items()})
         return next(shares)
 
-    monkeypatch.setattr("lshape_hf.models.networks.trainer.accuracy", scripted)
-    facts = trainer.fit(False)
-    assert (facts["best_step"], facts["dev_curve"]) == (9, {3: 0.2, 6: 0.5, 9: 0.5, 11: 0.3})
+    monkeypatch.setattr("lshape_hf.models.training.accuracy", scripted)
+    facts = trainer.fit().facts
+    curve = {step: point["dev_accuracy"] for step, point in trainer.training.curve.items()}
+    assert (facts["best_step"], curve) == (9, {3: 0.2, 6: 0.5, 9: 0.5, 11: 0.3})
     assert [same(state, trainer.model.state_dict()) for state in seen] == [False, False, True, False]
 
 

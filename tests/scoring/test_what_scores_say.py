@@ -66,7 +66,7 @@ class Copier(Inflector):
     def score(self, items, candidates):
         return [0] * len(items)
 
-    _save_weights = from_folder = None
+    fit = None
 
 
 @pytest.mark.parametrize(("cells", "agreement"), [(PRESENT_CELLS, 0), ([parse_cell("1SG.IND")], 0.5), ([], 1)])

@@ -16,7 +16,7 @@ _ACTIVE = re.compile(r"[\\`*\[\]<>|&$#~!]|(?<![^\W_])_|_(?![^\W_])")
 
 
 class _Code(str):
-    """One line of a fenced block."""
+    """Written as it is: a line of a fenced block, or a learner's own Markdown."""
 
 
 def _text(value: Any) -> str:
@@ -26,7 +26,7 @@ def _text(value: Any) -> str:
 
 
 def render_card[Card: RepoCard](card: type[Card], metadata: CardData, template: str, **values: Any) -> Card:
-    """Every value is escaped, except that the filter `literal` writes it as a Python literal."""
+    """Every value is escaped, except that the filter `literal` writes it as a Python literal and `raw` as it is."""
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         finalize=_text,
@@ -34,6 +34,10 @@ def render_card[Card: RepoCard](card: type[Card], metadata: CardData, template: 
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"literal": lambda value: _Code(repr(value)), "percent": lambda share: percent(share, 1)}
+    environment.filters |= {
+        "raw": _Code,
+        "literal": lambda value: _Code(repr(value)),
+        "percent": lambda share: percent(share, 1),
+    }
     text = environment.get_template(f"{template}.md.jinja").render(version=__version__, **values)
     return card(f"---\n{metadata.to_yaml()}\n---\n\n{text.strip()}\n")

@@ -10,10 +10,13 @@ from lshape_hf.hub.cards.examples import example_items
 from lshape_hf.hub.cards.figures import HEAT_MAP, WUG_PROFILE
 from lshape_hf.hub.cards.markdown import render_card
 from lshape_hf.hub.cards.provenance import METADATA_KEY, WITHHELD, provenance
+from lshape_hf.models.accounts import CardFacts
 from lshape_hf.models.inflector import Exposure, Inflector
+from lshape_hf.models.prediction import with_predictions
+from lshape_hf.models.registry import learners
 from lshape_hf.paradigms.cells import gloss
 from lshape_hf.paradigms.data.configurations import configuration_name
-from lshape_hf.paradigms.lines import line_of, spaced
+from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.scoring.tally import group_names
 from lshape_hf.scoring.wug import follows_order
@@ -39,17 +42,8 @@ def _built_in_source(made: Mapping[str, Any], exposure: Exposure) -> str:
     return name if name in _LANGUAGES else ""
 
 
-def _example(inflector: Inflector) -> dict[str, Any] | None:
-    if not (items := example_items(inflector)):
-        return None
-    item = items[0]
-    forms, to = {gloss(cell): form for form, cell in item.sources}, gloss(item.target_cell)
-    answer = inflector.inflect(forms, to)
-    example = {"forms": forms, "to": to, "answer": answer, "line": None}
-    if inflector.kind == "transformer":
-        split = inflector.exposure.segments
-        example |= {"line": line_of(item, split), "decoded": spaced(answer, split)}
-    return example
+def _example(inflector: Inflector) -> Item | None:
+    return next(iter(with_predictions(inflector, example_items(inflector)[:1])), None)
 
 
 def _eval_results(scores: Mapping[str, tuple[str, Any]], dataset: str, data: Mapping[str, Any]) -> list[EvalResult]:
@@ -91,10 +85,12 @@ def model_card(
         for prefix, group in groups.items()
     } | {"contrast": (f"{pattern.name}-stem contrast", metrics.get("contrast"))}
     source = _built_in_source(made, exposure)
-    dataset = f"lshape-{source}" if source else WITHHELD
+    dataset, example = f"lshape-{source}" if source else WITHHELD, _example(inflector)
+    arguments = repr(address.place) + (f", subfolder={address.subfolder!r}" if address.subfolder else "")
+    text = inflector.card_text(CardFacts(made.get("preset"), made["recipe"], arguments, example))
     metadata = ModelCardData(
         language=_LANGUAGES.get(source),
-        library_name="transformers" if inflector.kind == "transformer" else "lshape-hf",
+        library_name=text.library,
         tags=_TAGS,
         model_name=variant,
         eval_results=_eval_results(scores, dataset, made["data"]) or None,
@@ -111,7 +107,11 @@ def model_card(
         inflector=inflector,
         exposure=exposure,
         address=address,
-        example=_example(inflector),
+        description=next((learner.variant.description for learner in learners() if learner.name == variant), ""),
+        text=text,
+        example=example,
+        forms=example and {gloss(cell): form for form, cell in example.sources},
+        to=example and gloss(example.target_cell),
         pattern=pattern,
         groups=groups,
         measures={key: name for key, name in _MEASURES.items() if key in metrics},

@@ -10,8 +10,8 @@ from yaml import YAMLError
 
 from lshape_hf.errors import InputError
 from lshape_hf.hub.cards.markdown import CARD
-from lshape_hf.models.transformer.recipe import VARIANTS, preset_names
-from lshape_hf.paradigms.data import SPLITTER_FIELDS
+from lshape_hf.models.presets import is_named_preset
+from lshape_hf.paradigms.data import options_in_effect
 from lshape_hf.paradigms.lexicons import BUILT_IN
 from lshape_hf.reports.folders import read_record
 from lshape_hf.runs.folder import RECORD
@@ -22,8 +22,6 @@ WITHHELD = "custom"
 
 _FACTS = ("variant", "preset", "seed", "parameters", "best_step", "data_digest")
 _FILES = ("lexicon", "splits", "train", "dev", "test")
-# With item files, the other data options are unused defaults.
-_ITEM_OPTIONS = ("train", "dev", "test", "on_leak", "pattern")
 
 
 def _public_value(name: str, value: Any) -> Any:
@@ -49,15 +47,10 @@ def _from_card(path: Path) -> dict[str, Any]:
 def provenance(folder: Path) -> dict[str, Any]:
     """Single facts, and the tables `data`, `recipe` and `versions`. A published model has them in its card."""
     record = read_record(folder / RECORD) or _from_card(folder / CARD)
-    if record.get("variant") in VARIANTS and record.get("preset") not in preset_names():
+    if record.get("preset") and not is_named_preset(record["preset"]):
         record["preset"] = WITHHELD
-    data = record.get("data") or {}
-    if data.get("train"):
-        data = {name: data.get(name) for name in _ITEM_OPTIONS}
-    elif data.get("splits"):
-        data = {name: value for name, value in data.items() if name not in SPLITTER_FIELDS}
     return _public({name: record.get(name) for name in _FACTS}) | {
-        "data": _public(data),
+        "data": _public(options_in_effect(record.get("data") or {})),
         "recipe": _public(record.get("recipe") or {}),
         "versions": record.get("versions") or {},
     }

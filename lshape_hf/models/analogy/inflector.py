@@ -7,28 +7,38 @@ from functools import cache, lru_cache
 from math import inf, log
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
+from pydantic import Field
 
+from lshape_hf.models.accounts import CardFacts, CardText, Explanation
 from lshape_hf.models.alphabet import Alphabet
-from lshape_hf.models.analogy.changes import Change, change_between
+from lshape_hf.models.changes import Change, change_between
 from lshape_hf.models.inflector import Exposure, Hypothesis, Inflector
-from lshape_hf.models.stored import read_stored, write_stored
+from lshape_hf.models.options import Options
+from lshape_hf.models.stored import read_options, read_stored, write_stored
 from lshape_hf.models.stress import Places, bearers_in, letters_of, stress_places, with_stress
+from lshape_hf.models.training import Training, timed_fit
 from lshape_hf.paradigms.forms import STRESS
 from lshape_hf.paradigms.items import Item, Source, paradigms_of
 
 VERBS_FILE = "analogy.json"
-# Log-weights, checked on dev verbs: for each final letter shared with a source, and for two sources
-# that differ from one another just as the training verb's forms do.
-LETTER_WEIGHT, RELATION_WEIGHT = 0.7, 4.0
-# One source has no relation to single out its kind of verb. A letter must then outweigh all the verbs that lack it,
-# or the commonest change wins after any sound.
-LONE_LETTER_WEIGHT = 6.0
 # These bound the work for one item, however many verbs there are.
 MAX_VOTERS, MAX_COMPARED_LETTERS = 512, 16
 _CACHED = 4096
+_Weight = Annotated[float, Field(ge=0, le=20)]  # More would overflow.
+
+
+class AnalogyOptions(Options):
+    """Log-weights of a vote. The defaults were checked on dev verbs."""
+
+    letter_weight: _Weight = 0.7
+    """For each final letter that a training verb shares with one of two sources."""
+    relation_weight: _Weight = 4.0
+    """For two sources that differ from one another just as the training verb's forms do."""
+    lone_letter_weight: _Weight = 6.0
+    """For each letter shared with a single source. It is high, or the commonest change would win after any sound."""
 
 
 class Precedent(NamedTuple):
@@ -42,11 +52,9 @@ class Precedent(NamedTuple):
     share: float
     """Of all the votes, for any answer."""
 
-
-class Explanation(NamedTuple):
-    form: str
-    probability: float
-    precedents: list[Precedent]
+    def line(self, answer: str) -> str:
+        analogy = f"{self.source} : {self.target} = {self.given.form} : {answer}"
+        return f"{self.share:6.1%}  {analogy}  ({self.verb}; {self.change})"
 
 
 class _Rule(NamedTuple):
@@ -78,15 +86,16 @@ def _tail(letters: str, filler: int) -> list[int]:
 
 
 class AnalogyInflector(Inflector):
-    """An exemplar model in the manner of Nosofsky's generalised context model, over four-part analogies."""
+    """An exemplar model in which training verbs that end like the sources vote for their own change."""
 
     kind = "analogy"
-    copies_unseen_symbols = True
-    stores_training_forms = True
+    Options = AnalogyOptions
+    files = (VERBS_FILE,)
+    seconds_needed = classmethod(timed_fit)
 
-    def __init__(self, paradigms: Mapping[str, Mapping[str, str]], exposure: Exposure) -> None:
+    def __init__(self, paradigms: Mapping[str, Mapping[str, str]], exposure: Exposure, options: AnalogyOptions) -> None:
         super().__init__(exposure)
-        self.paradigms = paradigms
+        self.paradigms, self.options = paradigms, options
         self._names = list(paradigms)
         self._forms: dict[str, dict[int, str]] = defaultdict(dict)
         for verb, paradigm in enumerate(paradigms.values()):
@@ -102,13 +111,13 @@ class AnalogyInflector(Inflector):
         self._likeness = lru_cache(_CACHED)(self._compare)
 
     @classmethod
-    def fit(cls, items: Sequence[Item], exposure: Exposure) -> Self:
+    def fit(cls, training: Training) -> Self:
         """Remember each verb's forms; of a cell's variants, the first."""
-        paradigms = sorted(paradigms_of(items).items())
-        return cls(
-            {verb: {cell: forms[0] for cell, forms in paradigm.items()} for verb, paradigm in paradigms},
-            exposure,
-        )
+        paradigms = {
+            verb: {cell: forms[0] for cell, forms in paradigm.items()}
+            for verb, paradigm in sorted(paradigms_of(training.items).items())
+        }
+        return cls(paradigms, training.exposure, training.options)
 
     def _parse(self, form: str) -> tuple[str, Places, Places]:
         form = self._alphabet.encode(form)
@@ -163,13 +172,13 @@ class AnalogyInflector(Inflector):
 
     def _weigh(self, sources: tuple[Source, ...], voters: bytes) -> np.ndarray:
         """The voters come as bytes, so that target cells with the same voters share the result."""
-        weight = LONE_LETTER_WEIGHT if len(sources) == 1 else LETTER_WEIGHT
+        weight = self.options.lone_letter_weight if len(sources) == 1 else self.options.letter_weight
         likeness = weight * np.add.reduce([self._likeness(source, voters) for source in sources])
         if len(sources) == 2:
             (first, cell), (second, other_cell) = sorted(sources, key=itemgetter(1))
             changes, of_verb = self._relations(cell, other_cell)
             relation = changes.get(change_between(self._parsed(first)[0], self._parsed(second)[0]), -2)
-            likeness += RELATION_WEIGHT * (of_verb[np.frombuffer(voters, np.int32)] == relation)
+            likeness += self.options.relation_weight * (of_verb[np.frombuffer(voters, np.int32)] == relation)
         return np.exp(likeness)
 
     def _shares(self, item: Item) -> dict[str, float]:
@@ -212,16 +221,17 @@ class AnalogyInflector(Inflector):
         found.sort(key=lambda precedent: -precedent.share)
         return [precedent._replace(share=probability * precedent.share / total) for precedent in found]
 
-    def explain(self, forms: Mapping[str, str], to: str, answers: int = 3) -> list[Explanation]:
-        """The best answers to `inflect(forms, to)`, each with all the verbs behind it, the weightiest first."""
-        item = self.item(forms, to)
-        self.require_readable([item])
+    def explanations(self, item: Item, answers: int) -> list[Explanation]:
         ranked = sorted(self._shares(item).items(), key=itemgetter(1), reverse=True)[:answers]
         return [Explanation(form, share, self._precedents(item, form, share)) for form, share in ranked]
 
-    def _save_weights(self, folder: Path) -> None:
-        write_stored(folder / VERBS_FILE, self.paradigms)
+    def to_folder(self, folder: Path) -> None:
+        write_stored(folder / VERBS_FILE, self.paradigms, self.options)
 
     @classmethod
     def from_folder(cls, folder: Path, exposure: Exposure) -> Self:
-        return cls(read_stored(folder / VERBS_FILE, dict[str, dict[str, str]]), exposure)
+        path = folder / VERBS_FILE
+        return cls(read_stored(path, dict[str, dict[str, str]]), exposure, read_options(path, AnalogyOptions))
+
+    def card_text(self, facts: CardFacts) -> CardText:
+        return CardText(["The model is in the manner of Nosofsky's (1986) generalised context model."])

@@ -8,36 +8,52 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
+from pydantic import Field
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from lshape_hf.errors import InputError
+from lshape_hf.models.accounts import CardFacts, CardText
 from lshape_hf.models.alphabet import Alphabet
 from lshape_hf.models.inflector import Exposure, Hypothesis, Inflector
 from lshape_hf.models.ldl.paths import find_paths, ngrams, repeats
-from lshape_hf.models.stored import read_stored, write_stored
+from lshape_hf.models.options import Factor, Options
+from lshape_hf.models.stored import read_options, read_stored, write_stored
 from lshape_hf.models.stress import Places, bearers_in, letters_of, stress_places, with_stress
+from lshape_hf.models.training import Training, timed_fit
 from lshape_hf.paradigms.cells import features_of
 from lshape_hf.paradigms.items import Item, paradigms_of
 
 INVENTORY_FILE, MAPS_FILE = "ldl.json", "ldl.safetensors"
-CUE_SIZES, LEXEME_DIMENSIONS, PATHS = (2, 3), 256, 24
-RIDGE, MIN_SUPPORT = 1.0, 0.05
-# These three were chosen on dev verbs.
-FEATURE_LENGTH = 0.35
-"""Of a feature's or cell's vector, where a lexeme's is 1."""
-CUE_COST = 0.6
-"""The support above which a cue adds to a word's score."""
-ANALYSIS_WEIGHT = 30.0
+CUE_SIZES = (2, 3)
 _BATCH = 128
 
 Repeats = dict[tuple[str, int], float]
 """The support for each occurrence of an n-gram after its first."""
+
+
+class LdlOptions(Options):
+    """The last three defaults were chosen on dev verbs."""
+
+    dimensions: Annotated[int, Field(ge=1, le=10_000)] = 256
+    """Of a lexeme's random meaning."""
+    paths: Annotated[int, Field(ge=1, le=1000)] = 24
+    """The width of the search for words."""
+    ridge: Annotated[Factor, Field(gt=0)] = 1.0
+    """How strongly comprehension is drawn towards zero."""
+    min_support: Factor = 0.05
+    """A trigram with no more support than this starts no path."""
+    feature_length: Annotated[Factor, Field(gt=0)] = 0.35
+    """Of a feature's or cell's vector, where a lexeme's is 1."""
+    cue_cost: Factor = 0.6
+    """The support above which an n-gram adds to a word's score."""
+    analysis_weight: Factor = 30.0
+    """What it counts that a word is understood as it was meant."""
 
 
 @dataclass(frozen=True)
@@ -57,19 +73,19 @@ def _cue_matrix(words: Sequence[str], cues: dict[str, int]) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(words), len(cues)))
 
 
-def _cell_meanings(cells: Sequence[str]) -> np.ndarray:
+def _cell_meanings(cells: Sequence[str], options: LdlOptions) -> np.ndarray:
     """The sum of a vector for each feature and one for the whole bundle, all orthogonal, after the lexeme's."""
     parts = [[*features_of(cell), f"<{cell}>"] for cell in cells]
-    dimensions = {name: index for index, name in enumerate(sorted(set().union(*parts)), LEXEME_DIMENSIONS)}
-    meanings = np.zeros((len(cells), LEXEME_DIMENSIONS + len(dimensions)), np.float32)
+    dimensions = {name: index for index, name in enumerate(sorted(set().union(*parts)), options.dimensions)}
+    meanings = np.zeros((len(cells), options.dimensions + len(dimensions)), np.float32)
     for meaning, names in zip(meanings, parts, strict=True):
-        meaning[[dimensions[name] for name in names]] = FEATURE_LENGTH
+        meaning[[dimensions[name] for name in names]] = options.feature_length
     return meanings
 
 
-def _comprehension(forms: sparse.csr_array, meanings: np.ndarray) -> np.ndarray:
+def _comprehension(forms: sparse.csr_array, meanings: np.ndarray, ridge: float) -> np.ndarray:
     """Ridge regression by conjugate gradients, which never builds a dense cue × cue table."""
-    gram = (forms.T @ forms + RIDGE * sparse.eye_array(forms.shape[1], dtype=np.float32)).tocsr()
+    gram = (forms.T @ forms + ridge * sparse.eye_array(forms.shape[1], dtype=np.float32)).tocsr()
     wanted, diagonal = forms.T @ meanings, gram.diagonal()[:, None]
     shape = (wanted.size, wanted.size)
     system = LinearOperator(shape, lambda flat: gram @ flat.reshape(wanted.shape), dtype=np.float32)
@@ -92,27 +108,38 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 
 class LdlInflector(Inflector):
+    """Linear discriminative learning, which maps n-grams to meanings and back."""
+
     kind = "ldl"
-    copies_unseen_symbols = True
+    Options = LdlOptions
+    files = (INVENTORY_FILE, MAPS_FILE)
+    seconds_needed = classmethod(timed_fit)
 
     def __init__(
-        self, inventory: Inventory, comprehension: np.ndarray, production: np.ndarray, exposure: Exposure
+        self,
+        inventory: Inventory,
+        comprehension: np.ndarray,
+        production: np.ndarray,
+        exposure: Exposure,
+        options: LdlOptions,
     ) -> None:
         """`comprehension` is (cue, meaning) and `production` is (meaning, cue)."""
         super().__init__(exposure)
         self.inventory, self.comprehension, self.production = inventory, comprehension, production
+        self.options = options
         # Production spells out a training verb from its lexeme's vector. A built-in lexicon's verbs are no secret.
         self.stores_training_forms = exposure.lexicon is None
         self._alphabet = Alphabet(exposure)
         self._cues = {cue: index for index, cue in enumerate(inventory.cues)}
         self._cells = {cell: index for index, cell in enumerate(inventory.cells)}
-        self._cell_meanings = _cell_meanings(inventory.cells)
+        self._cell_meanings = _cell_meanings(inventory.cells, options)
         self._cell_support = self._cell_meanings @ production
 
     @classmethod
-    def fit(cls, items: Sequence[Item], exposure: Exposure) -> Self:
+    def fit(cls, training: Training) -> Self:
         """Each form of each verb counts once: the end state of learning does not depend on frequency."""
-        paradigms = [paradigm for _, paradigm in sorted(paradigms_of(items).items())]
+        exposure, options = training.exposure, training.options
+        paradigms = [paradigm for _, paradigm in sorted(paradigms_of(training.items).items())]
         alphabet = Alphabet(exposure)
         events = [
             (verb, cell, alphabet.encode(forms[0]))
@@ -124,14 +151,16 @@ class LdlInflector(Inflector):
         for _, cell, form in events:
             stress[cell][stress_places(form, bearers, from_end=True)] += 1
         cells = {cell: index for index, cell in enumerate(sorted(stress))}
-        lexemes = _unit(np.random.default_rng(0).standard_normal((len(paradigms), LEXEME_DIMENSIONS)))
-        meanings = _cell_meanings(list(cells))[[cells[cell] for _, cell, _ in events]]
-        meanings[:, :LEXEME_DIMENSIONS] = lexemes[[verb for verb, _, _ in events]]
+        lexemes = _unit(np.random.default_rng(0).standard_normal((len(paradigms), options.dimensions)))
+        meanings = _cell_meanings(list(cells), options)[[cells[cell] for _, cell, _ in events]]
+        meanings[:, : options.dimensions] = lexemes[[verb for verb, _, _ in events]]
         cues: dict[str, int] = {}
         forms = _cue_matrix([letters_of(form) for _, _, form in events], cues)
         usual = [stress[cell].most_common(1)[0][0] for cell in cells]
         inventory = Inventory(list(cues), list(cells), usual, bearers)
-        return cls(inventory, _comprehension(forms, meanings), _production(forms, meanings), exposure)
+        return cls(
+            inventory, _comprehension(forms, meanings, options.ridge), _production(forms, meanings), exposure, options
+        )
 
     def _letters(self, form: str) -> str:
         return letters_of(self._alphabet.encode(form))
@@ -173,15 +202,15 @@ class LdlInflector(Inflector):
         nearness = np.einsum("iwm,im->iw", _unit(self._understand(forms))[numbers], _unit(meanings))
         found = forms[:, : support.shape[1]][numbers.ravel()].tocoo()
         supported = np.bincount(found.row, support[found.row // words.shape[1], found.col], words.size)
-        costs = CUE_COST * len(CUE_SIZES) * np.strings.str_len(words)
-        return supported.reshape(words.shape) - costs + ANALYSIS_WEIGHT * nearness
+        costs = self.options.cue_cost * len(CUE_SIZES) * np.strings.str_len(words)
+        return supported.reshape(words.shape) - costs + self.options.analysis_weight * nearness
 
     def _candidates(
         self, items: Sequence[Item], support: np.ndarray, cues: dict[str, int], repeated: Sequence[Repeats]
     ) -> np.ndarray:
         """The best paths (item, word). The first source stands in for those that are lacking."""
         names = np.array(list(cues))
-        rows, columns = np.nonzero((support > MIN_SUPPORT) & (np.strings.str_len(names) == 3))
+        rows, columns = np.nonzero((support > self.options.min_support) & (np.strings.str_len(names) == 3))
         strengths = support[rows, columns]
         if copies := [
             (row, cues[cue], share)
@@ -198,8 +227,8 @@ class LdlInflector(Inflector):
         filled = np.arange(counts.max(initial=1)) < counts[:, None]
         shortlist, gains = np.full(filled.shape, "", "U3"), np.full(filled.shape, -np.inf)
         shortlist[filled] = names[columns]
-        gains[filled] = strengths - CUE_COST
-        words = find_paths(shortlist, gains, CUE_COST, PATHS)
+        gains[filled] = strengths - self.options.cue_cost
+        words = find_paths(shortlist, gains, self.options.cue_cost, self.options.paths)
         return np.where(words == "", [[self._letters(item.sources[0].form)] for item in items], words)
 
     def _answers(
@@ -218,7 +247,7 @@ class LdlInflector(Inflector):
                 if supported:
                     scores[index] += [_support_of_repeats(word, supported) for word in words[index].tolist()]
             for row, row_scores in zip(words.tolist(), scores.tolist(), strict=True):
-                found = dict(zip(row[:PATHS], row_scores, strict=False))
+                found = dict(zip(row[: self.options.paths], row_scores, strict=False))
                 total = float(np.logaddexp.reduce([*found.values()]))
                 yield {word: score - total for word, score in found.items()}, row_scores[-1] - total
 
@@ -227,7 +256,7 @@ class LdlInflector(Inflector):
         return self._alphabet.decode(with_stress(word, places, self.inventory.bearers))
 
     def predict(self, items: Sequence[Item], beams: int = 5, nbest: int = 1) -> list[list[Hypothesis]]:
-        """The search always keeps `PATHS` paths, so `beams` has no effect."""
+        """The search always keeps `paths` paths, so `beams` has no effect."""
         return [
             [
                 Hypothesis(self._stressed(word, item.target_cell), found[word])
@@ -240,14 +269,15 @@ class LdlInflector(Inflector):
         """Any word is judged as the paths are, and on their scale; its stress is ignored."""
         return [min(0.0, score) for _, score in self._answers(items, candidates)]
 
-    def _save_weights(self, folder: Path) -> None:
-        write_stored(folder / INVENTORY_FILE, asdict(self.inventory))
+    def to_folder(self, folder: Path) -> None:
+        write_stored(folder / INVENTORY_FILE, asdict(self.inventory), self.options)
         maps = {"comprehension": self.comprehension, "production": self.production}
         (folder / MAPS_FILE).write_bytes(save({name: np.ascontiguousarray(m) for name, m in maps.items()}))
 
     @classmethod
     def from_folder(cls, folder: Path, exposure: Exposure) -> Self:
         inventory = read_stored(folder / INVENTORY_FILE, Inventory)
+        options = read_options(folder / INVENTORY_FILE, LdlOptions)
         try:
             maps = load_file(folder / MAPS_FILE)
             comprehension, production = maps["comprehension"], maps["production"]
@@ -255,8 +285,14 @@ class LdlInflector(Inflector):
             raise InputError(f"cannot be loaded ({error})", folder / MAPS_FILE) from error
         if not (np.isfinite(comprehension).all() and np.isfinite(production).all()):
             raise InputError("is damaged (some weights are not numbers)", folder / MAPS_FILE)
-        shape = len(set(inventory.cues)), _cell_meanings(inventory.cells).shape[1]
+        shape = len(set(inventory.cues)), _cell_meanings(inventory.cells, options).shape[1]
         fits = comprehension.shape == production.shape[::-1] == shape
         if not (fits and len(inventory.stress) == len(inventory.cells) and {*exposure.cells} <= {*inventory.cells}):
             raise InputError("the maps, cues and cells are not of one model", folder)
-        return cls(inventory, comprehension, production, exposure)
+        return cls(inventory, comprehension, production, exposure, options)
+
+    def card_text(self, facts: CardFacts) -> CardText:
+        return CardText(
+            ["The model is after Baayen, Chuang, Shafaei-Bajestan and Blevins (2019), *The discriminative lexicon*."],
+            stored="Most training verbs can be recovered from the weights.",
+        )

@@ -8,22 +8,27 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-import torch
+lazy import numpy as np
+lazy import torch
 
 from lshape_hf.errors import InputError, unknown_name
+from lshape_hf.models.accounts import CardFacts, CardText
 from lshape_hf.models.inflector import Exposure, Hypothesis, Inflector
-from lshape_hf.models.modular.edits import Aligner
-from lshape_hf.models.modular.listing import Listing
-from lshape_hf.models.modular.network import ModularConfig, ModularForInflection
-from lshape_hf.models.modular.network.configuration_modular_lshape import END_ID, FIRST_SYMBOL_ID, START_ID
-from lshape_hf.models.modular.network.modeling_modular_lshape import ModularOutput, closeness
-from lshape_hf.models.modular.rules import BOUNDARY, NOTHING, Rule, run_rules
-from lshape_hf.models.transformer.coder import padded
-from lshape_hf.models.transformer.inflector import load_network, quiet_progress
+from lshape_hf.models.modular.recipe import ModularRecipe
+from lshape_hf.models.networks import load_network, network_files, padded, quiet_progress
+from lshape_hf.models.prediction import with_predictions
+from lshape_hf.models.training import Training, timed_fit
 from lshape_hf.paradigms.forms import describe_symbol, join_segments
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.phones import Bundle, Inventory, Phones, bundle_of, format_1_phones, no_features, phones
+lazy from lshape_hf.models.modular.edits import Aligner
+lazy from lshape_hf.models.modular.listing import Listing
+lazy from lshape_hf.models.modular.network import ModularConfig, ModularForInflection
+lazy from lshape_hf.models.modular.network.configuration_modular_lshape import END_ID, FIRST_SYMBOL_ID, START_ID
+lazy from lshape_hf.models.modular.network.modeling_modular_lshape import ModularOutput, closeness
+lazy from lshape_hf.models.modular.rules import BOUNDARY, NOTHING, Rule, run_rules
+lazy from lshape_hf.models.modular.training import fit_modular
+lazy from lshape_hf.scoring.accuracy import accuracy
 
 LISTED_SHARE = 0.99
 """The probability of a listed form. The network's answers share the rest."""
@@ -40,8 +45,15 @@ def stem_of(item: Item) -> Phones:
 
 
 class ModularInflector(Inflector):
+    """Wilson's network, with one module that learns affixes and one that learns phonological rules."""
+
     kind = "modular"
-    copies_unseen_symbols = True
+    Options = ModularRecipe
+    trial_options = frozendict(steps=5, attempts=2, constraints=4)
+    usual_data = frozendict(task="english")
+    preload = ("lshape_hf.models.modular.training",)
+    files = network_files(Path(__file__).with_name("network"))
+    seconds_needed = classmethod(timed_fit)
     reads_features = True
 
     def __init__(self, model: ModularForInflection, exposure: Exposure) -> None:
@@ -67,6 +79,24 @@ class ModularInflector(Inflector):
             **options,
         )
         return cls(ModularForInflection(config), exposure)
+
+    @classmethod
+    def usual_preset(cls, items: Sequence[Item]) -> str:
+        return "default"
+
+    @classmethod
+    def fit(cls, training: Training) -> Self:
+        return fit_modular(training, cls)
+
+    def own_metrics(self, train: Sequence[Item], test: Sequence[Item]) -> dict[str, Any]:
+        metrics = {"train_accuracy": accuracy(with_predictions(self, train)), "rules": len(self.rules())}
+        if readable := [item for item, obstacle in zip(test, self.obstacles(test), strict=True) if not obstacle]:
+            right = sum(form in item.targets for item, form in zip(readable, self.network_forms(readable), strict=True))
+            metrics |= {"network_accuracy": right / len(test), "rule_agreement": self.rule_agreement(readable)}
+        return metrics
+
+    def card_text(self, facts: CardFacts) -> CardText:
+        return CardText(["The model is after Colin Wilson's modular network of morphology and phonology."])
 
     def set_listing(self, listing: Listing) -> None:
         self.listing, self.model.config.listing = listing, listing.stored() or None
@@ -161,7 +191,6 @@ class ModularInflector(Inflector):
     def network_forms(self, items: Sequence[Item]) -> list[str]:
         return [join_segments(stages[-1]) for stages in self.derive(items)]
 
-    @torch.no_grad()
     def affixes(self) -> dict[str, Affix]:
         """Each cell's likeliest place and length, and the phones nearest to its columns."""
         morphology, found = self.model.morphology, {}
@@ -233,7 +262,7 @@ class ModularInflector(Inflector):
         return scores
 
     @quiet_progress()
-    def _save_weights(self, folder: Path) -> None:
+    def to_folder(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
 
     @classmethod

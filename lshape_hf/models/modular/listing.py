@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import TypeAdapter
 
-from lshape_hf.models.analogy.changes import Change, change_between
+from lshape_hf.models.changes import Change, change_between
 from lshape_hf.paradigms.forms import join_segments
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.phones import Phones, phones

@@ -1,36 +1,23 @@
 """How the modular network learns. `docs/modular.md` describes each option."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
-from lshape_hf.errors import unknown_name
-from lshape_hf.models.transformer.recipe import MAX_STEPS, Factor, Steps
-from lshape_hf.settings import Settings
-
-PRESETS: dict[str, dict[str, Any]] = {
-    "default": {},
-    "paper": {
-        "constraints": 20,
-        "discrete": False,
-        "replacing_places": False,
-        "start": "random",
-        "tune_affixes": True,
-        "attempts": 1,
-        "epochs": 15,
-        "batch_size": 18,
-        "optimizer": "adagrad",
-        "learning_rate": 0.5,
-        "max_grad_norm": 0.5,
-        "weight_decay": 1e-4,
-        "sparsity": 0,
-        "prune": False,
-    },
-}
+from lshape_hf.models.options import MAX_STEPS, Factor, Options, Steps
+lazy from lshape_hf.paradigms.phones import read_overrides
 
 
-class ModularRecipe(Settings):
+def _read_if_named(features: Any) -> Any:
+    """The table takes its file's place, so that the recipe changes when the file does."""
+    return read_overrides(features) if isinstance(features, str) else features
+
+
+class ModularRecipe(Options):
+    presets = Path(__file__).with_name("presets")
+
     constraints: Annotated[int, Field(ge=1, le=1000)] = 24
     passes: Annotated[int, Field(ge=1, le=10)] = 2
     affix_length: Annotated[int, Field(ge=1, le=50)] = 10
@@ -50,7 +37,7 @@ class ModularRecipe(Settings):
     sparsity: Factor = 0.1
     prune: bool = True
     allomorphy: bool = False
-    features: dict[str, str] = Field(default_factory=dict)
+    features: Annotated[dict[str, str], BeforeValidator(_read_if_named)] = Field(default_factory=dict)
 
     def network_options(self) -> dict[str, Any]:
         return self.model_dump(include={"discrete", "replacing_places"}) | {
@@ -59,9 +46,6 @@ class ModularRecipe(Settings):
             "max_affix_length": self.affix_length,
         }
 
-
-def resolve_modular_recipe(preset: str, options: Mapping[str, Any]) -> ModularRecipe:
-    if preset not in PRESETS:
-        raise unknown_name("preset", preset, PRESETS)
-    by_steps = {"epochs": 0} if "steps" in options else {}
-    return ModularRecipe.parse(PRESETS[preset] | by_steps | dict(options))
+    @classmethod
+    def overridden(cls, options: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+        return {**options, **({"epochs": 0} if "steps" in overrides else {}), **overrides}

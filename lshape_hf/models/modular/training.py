@@ -3,6 +3,7 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 from math import exp
 from pathlib import Path
@@ -10,18 +11,21 @@ from random import Random
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_model, save_model
 from transformers import PrinterCallback, Trainer, TrainingArguments, set_seed
 
-from lshape_hf.errors import DivergedError
-from lshape_hf.models.inflector import Exposure
+from lshape_hf.errors import DivergedError, InputError
 from lshape_hf.models.modular.induction import induce_rules
-from lshape_hf.models.modular.inflector import Affix, ModularInflector, stem_of
+from lshape_hf.models.modular.inflector import ModularInflector, stem_of
 from lshape_hf.models.modular.listing import fit_listing
 from lshape_hf.models.modular.recipe import ModularRecipe
 from lshape_hf.models.modular.start import likely_affixes, seed_constraints, set_affixes
+from lshape_hf.models.training import Training
 from lshape_hf.paradigms.forms import join_segments
 from lshape_hf.paradigms.items import Item
-from lshape_hf.paradigms.phones import phones
+from lshape_hf.paradigms.phones import Inventory, phones
+from lshape_hf.publishing import staged, writing
 
 logger = logging.getLogger(__name__)
 # Under Adam, whose steps ignore a parameter's scale, these multiply the learning rate.
@@ -140,24 +144,42 @@ def _probes(inflector: ModularInflector, items: Sequence[Item], random: Random) 
     ]
 
 
-def affix_candidates(items: Sequence[Item], recipe: ModularRecipe) -> dict[str, list[Affix]]:
-    """For each cell, the affixes to start from, the likeliest first."""
-    inflector = ModularInflector.untrained(Exposure.of(items), items, recipe.features, **recipe.network_options())
-    return {cell: likely_affixes(inflector, items, cell) for cell in inflector.model.config.cells}
+def _require_one_base(items: Sequence[Item]) -> None:
+    for item in items:
+        if len(item.sources) != 1:
+            cause = f"the modular network takes one source form, not {len(item.sources)}"
+            raise InputError(f"{cause}; give it a built-in task, or a file of such pairs", item.where)
+        if (cell := item.sources[0].cell) != (first := items[0].sources[0].cell):
+            raise InputError(f"the modular network inflects one base, but the tags are {first} and {cell}", item.where)
 
 
-def fit_modular(
-    items: Sequence[Item], candidates: dict[str, list[Affix]], recipe: ModularRecipe, seed: int, folder: Path
-) -> tuple[ModularInflector, dict[str, Any]]:
-    """The best of the attempts by training accuracy, with its rules and listing; and how each attempt went."""
-    random, candidates = Random(seed), dict(candidates)
-    exposure = Exposure.of(items)
+def _train_or_restore(trainer: ModularTrainer, checkpoint: Path) -> None:
+    """An attempt that ended before the run was interrupted is not done again."""
+    try:
+        load_model(trainer.model, checkpoint)
+    except OSError, RuntimeError, SafetensorError:
+        steps = trainer.train().global_step
+        if not all(parameter.abs().max() < _DIVERGED_WEIGHT for parameter in trainer.model.parameters()):
+            raise DivergedError(steps) from None
+        with writing(checkpoint, SafetensorError), staged(checkpoint) as draft:
+            save_model(trainer.model, str(draft))
+
+
+def fit_modular[Fitted: ModularInflector](training: Training, learner: type[Fitted]) -> Fitted:
+    """The best of the attempts by training accuracy, with its rules and listing."""
+    items, recipe, random = training.items, training.options, Random(training.seed)
+    _require_one_base(items)
+    for phone, twin in Inventory.of(items, recipe.features).twins.items():
+        logger.info(f"{twin} and {phone} have the same features, so {phone} is marked +is_{phone}; see --features")
+    untrained = partial(learner.untrained, training.exposure, items, recipe.features, **recipe.network_options())
+    inflector = untrained()
+    candidates = {cell: likely_affixes(inflector, items, cell) for cell in inflector.model.config.cells}
     attempts: list[dict[str, Any]] = []
-    best: ModularInflector | None = None
+    best: Fitted | None = None
     best_accuracy, weakest = -1.0, ""
     for number in range(recipe.attempts):
         set_seed(own_seed := random.getrandbits(32))
-        inflector = ModularInflector.untrained(exposure, items, recipe.features, **recipe.network_options())
+        inflector = untrained()
         needed = _NEGLIGIBLE
         if recipe.start == "data":
             affixes = best.affixes() if best else {cell: found[0] for cell, found in candidates.items()}
@@ -170,9 +192,8 @@ def fit_modular(
             seed_constraints(inflector, items, random)
         # A first attempt may have failed by giving up a rare change for simplicity's sake.
         eased = recipe.model_copy(update={"sparsity": recipe.sparsity / 2}) if number else recipe
-        steps = ModularTrainer(inflector, items, eased, own_seed, folder).train().global_step
-        if not all(parameter.abs().max() < _DIVERGED_WEIGHT for parameter in inflector.model.parameters()):
-            raise DivergedError(steps)
+        trainer = ModularTrainer(inflector, items, eased, own_seed, training.checkpoints)
+        _train_or_restore(trainer, training.checkpoints / f"checkpoint-{number + 1}" / "model.safetensors")
         inflector.model.eval()
         accuracy, cell = _accuracies(inflector, items)
         attempts.append({"train_accuracy": accuracy})
@@ -190,4 +211,5 @@ def fit_modular(
     config.rules = [*map(str, induce_rules(pairs, config.features, best.bundles))]
     if recipe.allomorphy:
         best.set_listing(fit_listing(items, best.network_forms(items)))
-    return best, {"attempts": attempts, "parameters": best.model.num_parameters()}
+    best.facts = {"attempts": attempts, "parameters": best.model.num_parameters()}
+    return best

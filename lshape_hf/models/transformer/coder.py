@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain, takewhile
+from itertools import takewhile
 from typing import Any
-
-import numpy as np
-import torch
 
 from lshape_hf.errors import InputError
 from lshape_hf.models.inflector import Exposure
 from lshape_hf.models.transformer.network import LShapeTokenizer
-from lshape_hf.models.transformer.network.configuration_lshape import PAD_ID, SEPARATOR_ID
+from lshape_hf.models.transformer.network.configuration_lshape import SEPARATOR_ID
 from lshape_hf.paradigms.cells import features_of, gloss
 from lshape_hf.paradigms.forms import INVISIBLE
 from lshape_hf.paradigms.items import Item
@@ -75,10 +72,3 @@ class Coder:
 
     def target(self, form: str) -> list[int]:
         return [*self.form(form), self.end]
-
-
-def padded(rows: Sequence[Sequence[int]], multiple: int = 1) -> torch.Tensor:
-    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
-    grid = np.full((len(rows), -(-lengths.max() // multiple) * multiple), PAD_ID, np.int64)
-    grid[np.arange(grid.shape[1]) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
-    return torch.from_numpy(grid)

@@ -1,30 +1,33 @@
 """The Transformer behind the common protocol."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from math import inf
 from pathlib import Path
 from typing import Any, Self
 
-import torch
-from huggingface_hub.errors import StrictDataclassError
-from safetensors import SafetensorError
-from transformers import GenerationConfig
-from transformers.utils import logging
+lazy import torch
+lazy from transformers import GenerationConfig
 
 from lshape_hf.errors import InputError
-from lshape_hf.files import read_json
+from lshape_hf.models.accounts import CardFacts, CardText
 from lshape_hf.models.inflector import Exposure, Hypothesis, Inflector
-from lshape_hf.models.transformer.coder import Coder, padded, reading_options
+from lshape_hf.models.networks import load_network, network_files, padded, quiet_progress
+from lshape_hf.models.training import Training
+from lshape_hf.models.transformer.card import card_text
 from lshape_hf.models.transformer.features import geometric_table, onehot_table
-from lshape_hf.models.transformer.network import LShapeConfig, LShapeForConditionalGeneration, LShapeTokenizer
-from lshape_hf.models.transformer.network.layers_lshape import BLOCKED
-from lshape_hf.models.transformer.network.tokenization_lshape import tag_tokens
-from lshape_hf.models.transformer.search import search
+from lshape_hf.models.transformer.recipe import VARIANTS, Recipe
 from lshape_hf.paradigms.cells import features_of
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.lines import segment_token, tag_of, unspaced
+lazy from lshape_hf.models.transformer.coder import Coder, reading_options
+lazy from lshape_hf.models.transformer.network import LShapeConfig, LShapeForConditionalGeneration, LShapeTokenizer
+lazy from lshape_hf.models.transformer.network.layers_lshape import BLOCKED
+lazy from lshape_hf.models.transformer.network.tokenization_lshape import tag_tokens
+lazy from lshape_hf.models.transformer.search import search
+lazy from lshape_hf.models.transformer.timing import seconds_needed
+lazy from lshape_hf.models.transformer.trainer import build_trainer
+lazy from lshape_hf.paradigms.stems import is_from_lemma
 
 SPARE_IDS = 1024
 _LEAST_MAX_LENGTH = 32
@@ -32,46 +35,35 @@ _LEAST_MAX_LENGTH = 32
 _CPU_BATCH_VALUES, _GPU_BATCH_VALUES = 1 << 20, 1 << 26
 
 
-@contextmanager
-def quiet_progress() -> Iterator[None]:
-    """Without the bar that Transformers draws for each weights file; ours take milliseconds."""
-    shown = logging.is_progress_bar_enabled()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        if shown:
-            logging.enable_progress_bar()
-
-
-@quiet_progress()
-def load_network(network: Any, folder: Path, *other_settings: str) -> Any:
-    """Our own class, by name: no code from the folder runs, and no pickle is opened."""
-    # Transformers would put defaults in the place of some missing files.
-    for name in "config.json", *other_settings:
-        if not (isinstance(content := read_json(folder / name), dict) and content):
-            raise InputError("is damaged (it holds no settings)", folder / name)
-        if "transformers_weights" in content:  # It would override `use_safetensors`.
-            raise InputError("names a weights file; only model.safetensors is read", folder / name)
-    # Left to config.json, the attention could be a kernel that Transformers fetches and runs.
-    try:
-        model, report = network.from_pretrained(
-            folder, output_loading_info=True, use_safetensors=True, attn_implementation="eager"
-        )
-    except (OSError, ValueError, RuntimeError, SafetensorError, StrictDataclassError) as error:
-        raise InputError(f"cannot be loaded ({error})", folder / "model.safetensors") from error
-    if report["missing_keys"]:
-        raise InputError("the weights and configuration are not of one model", folder)
-    return model
-
-
 class TransformerInflector(Inflector):
     kind = "transformer"
+    Options = Recipe
+    variants = VARIANTS
+    trial_options = frozendict(width=16, feedforward=32, layers=1, heads=2, steps=9, batch_size=8, evaluations=3)
+    uses_dev = True
+    preload = ("lshape_hf.models.transformer.trainer",)
+    files = (*network_files(Path(__file__).with_name("network")), "generation_config.json", "tokenizer_config.json")
+    stores_training_forms = False
 
     def __init__(self, model: LShapeForConditionalGeneration, tokenizer: LShapeTokenizer, exposure: Exposure) -> None:
         super().__init__(exposure)
         self.model, self.tokenizer = model, tokenizer
         self.copies_unseen_symbols = model.config.pointer
+
+    @classmethod
+    def usual_preset(cls, items: Sequence[Item]) -> str:
+        return "inflection" if items and all(map(is_from_lemma, items)) else "quick"
+
+    @classmethod
+    def fit(cls, training: Training) -> Self:
+        return build_trainer(training, cls).fit()
+
+    @classmethod
+    def seconds_needed(cls, training: Training, test: Sequence[Item]) -> float:
+        return seconds_needed(build_trainer(training, cls), len(test))
+
+    def card_text(self, facts: CardFacts) -> CardText:
+        return card_text(facts, self.exposure)
 
     @classmethod
     def untrained(
@@ -146,7 +138,6 @@ class TransformerInflector(Inflector):
                 ]
         return answers
 
-    @torch.inference_mode()
     def score(self, items: Sequence[Item], candidates: Sequence[str]) -> list[float]:
         model, coder = self.model, self.coder()
         writable = [
@@ -158,15 +149,16 @@ class TransformerInflector(Inflector):
         for positions, input_ids in self._batches([coder.source(items[index]) for index in writable]):
             indices = [writable[position] for position in positions]
             labels = padded([coder.target(candidates[index]) for index in indices]).to(model.device)
-            source = model.encoder(input_ids)
-            states = model.decode(model.prepare_decoder_input_ids_from_labels(labels), source)[-1]
-            totals = model.label_log_probs(model.output_log_probs(states, source), labels).sum(1)
+            with torch.inference_mode():
+                source = model.encoder(input_ids)
+                states = model.decode(model.prepare_decoder_input_ids_from_labels(labels), source)[-1]
+                totals = model.label_log_probs(model.output_log_probs(states, source), labels).sum(1)
             for index, total in zip(indices, totals.tolist(), strict=True):
                 scores[index] = total if total > BLOCKED / 2 else -inf
         return scores
 
     @quiet_progress()
-    def _save_weights(self, folder: Path) -> None:
+    def to_folder(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 

@@ -1,7 +1,7 @@
 """A recipe is everything that decides how a model learns, apart from its data and seed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -16,38 +16,41 @@ from pydantic import (
     model_validator,
 )
 
-from lshape_hf.errors import InputError, unknown_name
-from lshape_hf.settings import Settings, read_yaml
+from lshape_hf.errors import InputError
+from lshape_hf.models.options import MAX_STEPS, Factor, Options, Steps, Variant
 from lshape_hf.tables.reader import read_table
 
-PRESET_FOLDER = Path(__file__).with_name("presets")
 Rate = Annotated[float, Field(ge=0, lt=1)]
-MAX_STEPS, MAX_POOL = 10**9, 10**6
-Steps = Annotated[int, Field(ge=1, le=MAX_STEPS)]
+MAX_POOL = 10**6
 Size = Annotated[int, Field(ge=1, le=10**9)]
-Factor = Annotated[float, Field(ge=0, le=1e30)]
-"""Optimisers multiply by it in single precision."""
 Frequency = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _FREQUENCY: TypeAdapter[float] = TypeAdapter(Frequency)
 
-VARIANTS: dict[str, dict[str, Any]] = {
-    "vanilla": {"tag_representation": "token", "tag_position": "sequential"},
-    "character-separated": {"tag_representation": "separated", "tag_position": "sequential"},
-    "feature-invariant": {"tag_representation": "token", "tag_position": "fixed"},
-    "feature-onehot": {"tag_representation": "onehot", "tag_position": "fixed"},
-    "feature-geometric": {"tag_representation": "geometric", "tag_position": "fixed"},
-    "copy": {
-        "tag_representation": "onehot",
-        "tag_position": "fixed",
-        "pointer": True,
-        "bind_segments": True,
-        "positions_from_end": True,
-        "invented_stems": 0.5,
-        "invented_alternations": 0.1,
-    },
+
+def _variant(reading: str, tags: str, position: str, **options: Any) -> Variant:
+    description = f"A character-level Transformer that {reading}."
+    return Variant(description, {"tag_representation": tags, "tag_position": position, **options})
+
+
+VARIANTS = {
+    "vanilla": _variant("reads each tag as one token, placed in sequence like a segment", "token", "sequential"),
+    "character-separated": _variant("reads each feature of a tag as a token of its own", "separated", "sequential"),
+    "feature-invariant": _variant("reads each tag as one token at a fixed position", "token", "fixed"),
+    "feature-onehot": _variant("reads each tag as a bit for each feature, at a fixed position", "onehot", "fixed"),
+    "feature-geometric": _variant(
+        "reads each tag through a feature geometry, at a fixed position", "geometric", "fixed"
+    ),
+    "copy": _variant(
+        "can copy segments from its sources, and knows which cell each comes from",
+        "onehot",
+        "fixed",
+        pointer=True,
+        bind_segments=True,
+        positions_from_end=True,
+        invented_stems=0.5,
+        invented_alternations=0.1,
+    ),
 }
-BASELINES = ("analogy", "ldl")
-DEFAULT_VARIANT = "copy"
 
 
 def _frequency_table(key: str) -> Callable[[Any], Any]:
@@ -73,8 +76,10 @@ def _none_if_null(value: Any) -> Any:
     return None if str(value).lower() in ("null", "none", "~", "") else value
 
 
-class Recipe(Settings):
+class Recipe(Options):
     """`docs/models.md` describes each option. The defaults are the published recipe."""
+
+    presets = Path(__file__).with_name("presets")
 
     tag_representation: Literal["token", "separated", "onehot", "geometric"] = "token"
     tag_position: Literal["sequential", "fixed"] = "sequential"
@@ -144,34 +149,3 @@ class Recipe(Settings):
             "num_hidden_layers": self.layers,
             "num_attention_heads": self.heads,
         }
-
-
-def preset_names() -> list[str]:
-    return sorted(path.stem for path in PRESET_FOLDER.glob("*.yaml"))
-
-
-def _preset_options(preset: str, variant: str) -> dict[str, Any]:
-    """A preset's options for one variant. A user's file starts from the built-in preset named as its `base`."""
-    built_in = preset in preset_names()
-    path = PRESET_FOLDER / f"{preset}.yaml" if built_in else Path(preset)
-    if not path.is_file():
-        raise unknown_name("preset or file", preset, preset_names())
-    options = read_yaml(path)
-    base = options.pop("base", None if built_in else "quick")
-    if base is not None and base not in preset_names():
-        raise unknown_name("base", str(base), preset_names(), path)
-    by_variant = options.pop("variants", {})
-    if not isinstance(by_variant, dict) or not all(isinstance(own, dict) for own in by_variant.values()):
-        raise InputError("`variants` must map each variant's name to its own options", path)
-    for name in by_variant:
-        if name not in VARIANTS:
-            raise unknown_name("variant", name, VARIANTS, path)
-    return (_preset_options(base, variant) if base else {}) | options | by_variant.get(variant, {})
-
-
-def resolve_recipe(variant: str, preset: str, overrides: Mapping[str, Any] | None = None) -> Recipe:
-    """The variant's options, then the preset's, then the overrides."""
-    if variant not in VARIANTS:
-        raise unknown_name("variant", variant, [*VARIANTS, *BASELINES])
-    options = VARIANTS[variant] | _preset_options(preset, variant)
-    return Recipe.parse(options | dict(overrides or {}), "" if preset in preset_names() else preset)

@@ -2,11 +2,13 @@
 
 import hashlib
 import logging
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from random import Random
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import PositiveInt, model_validator
 
 from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.paradigms.components import connected
@@ -20,6 +22,7 @@ from lshape_hf.paradigms.data.leaks import (
     name_verbs,
     verbs_in_two_parts,
 )
+from lshape_hf.paradigms.data.pairs.tasks import task_parts
 from lshape_hf.paradigms.data.reinflection import SourceOrder, verb_items
 from lshape_hf.paradigms.data.splits import MAX_VERBS, MIN_VERBS, Split, draw_split, read_splits
 from lshape_hf.paradigms.item_files import read_items
@@ -33,11 +36,12 @@ from lshape_hf.paradigms.stems import is_from_lemma, with_shapes
 
 _HELD_OUT_SHARE = 0.1
 SPLITTER_FIELDS = ("verbs", "group_relatives", "match_classes")
+_DRAWING_FIELDS = (*LexiconOptions.model_fields, "condition", "splits", "source_order", *SPLITTER_FIELDS)
 logger = logging.getLogger(__name__)
 
 
 class DataSpec(LexiconOptions):
-    """The data of one run: verbs of a lexicon, or the files `train`, `dev` and `test`."""
+    """The data of one run: verbs of a lexicon, the files `train`, `dev` and `test`, or a built-in `task`."""
 
     condition: str = "10L_90NL"
     run: str = "1_1"
@@ -50,6 +54,9 @@ class DataSpec(LexiconOptions):
     verbs: int = 332
     group_relatives: bool = False
     match_classes: bool = False
+    task: str | None = None
+    size: str = "regular"
+    train_verbs: PositiveInt | None = None
     source_order: SourceOrder = "random"
 
     def _refuse_beside(self, option: str, *fields: str) -> None:
@@ -60,10 +67,15 @@ class DataSpec(LexiconOptions):
     @model_validator(mode="after")
     def _check(self) -> Self:
         pattern = parse_pattern(self.pattern)
+        if self.task is not None:
+            self._refuse_beside("--task", "train", "dev", "test", *_DRAWING_FIELDS)
+            if not re.fullmatch("[0-9]{1,10}", self.run):
+                raise InputError(f"the run {self.run!r} is not the number of a random split, as a task needs")
+            return self
+        self._refuse_beside("a lexicon or --train", "size")
         parse_run(self.run)
         if self.train is not None:
-            self._refuse_beside("--train", *LexiconOptions.model_fields)
-            self._refuse_beside("--train", "condition", "run", "splits", "source_order", *SPLITTER_FIELDS)
+            self._refuse_beside("--train", "run", *_DRAWING_FIELDS)
         elif self.dev is not None or self.test is not None:
             raise InputError("--dev and --test need --train")
         elif self.splits is not None:
@@ -75,12 +87,25 @@ class DataSpec(LexiconOptions):
         return self
 
     @property
+    def is_drawn(self) -> bool:
+        """Whether the items are made from a lexicon."""
+        return self.train is None and self.task is None
+
+    @property
     def built_in_lexicon(self) -> str | None:
         """The name of the built-in lexicon that the items come from, if they do."""
-        return self.lexicon if self.train is None and self.lexicon in BUILT_IN else None
+        return self.lexicon if self.is_drawn and self.lexicon in BUILT_IN else None
 
     def load_lexicon(self) -> Lexicon:
         return read_lexicon(self, parse_pattern(self.pattern))
+
+
+def options_in_effect(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Stored data options, less the defaults of those that the others leave unused."""
+    unused = {"size", *(SPLITTER_FIELDS if data.get("splits") else ())}
+    if data.get("train") or data.get("task"):
+        unused = {*_DRAWING_FIELDS, *(("size", "run") if data.get("train") else ())}
+    return {name: value for name, value in data.items() if name not in unused}
 
 
 def _split(spec: DataSpec, lexicon: Lexicon, number: int) -> Split:
@@ -116,7 +141,9 @@ def _with_dev(parts: Parts) -> Parts:
 
 
 def holds_out_dev(spec: DataSpec) -> bool:
-    """Whether dev is cut from train because the user's files name none."""
+    """Whether dev is cut from train because the user's files name none. With `train_verbs` it is not put back."""
+    if spec.train_verbs:
+        return False
     if spec.splits is None:
         return spec.train is not None and spec.dev is None
     return not _split(spec, spec.load_lexicon(), parse_run(spec.run)[0])["dev"]
@@ -139,6 +166,8 @@ def lexicon_parts(spec: DataSpec, lexicon: Lexicon) -> Parts:
 def load_parts(spec: DataSpec) -> Parts:
     """The data as given, unaudited. With no dev data, part of train is held out; test may be empty."""
     pattern = parse_pattern(spec.pattern)
+    if spec.task is not None:
+        return task_parts(spec.task, spec.size, int(spec.run))
     if spec.train is None:
         return lexicon_parts(spec, spec.load_lexicon())
 
@@ -194,9 +223,24 @@ def checked_parts(parts: Parts, spec: DataSpec) -> Parts:
     return Parts(**kept)
 
 
+def _first_verbs(items: list[Item], count: int) -> list[Item]:
+    """The items of so many verbs, with the shapes in their proportions. A larger sample holds each smaller one."""
+    verbs, places = verbs_of(items), dict[str, float]()
+    shapes = dict(zip(verbs, (item.shape for item in items), strict=True))
+    if count > len(shapes):
+        raise InputError(f"--train-verbs is {count:,}, but train has only {len(shapes):,}")
+    for shape in set(shapes.values()):
+        alike = sorted(verb for verb in shapes if shapes[verb] == shape)
+        Random(0).shuffle(alike)
+        places |= {verb: (rank + 0.5) / len(alike) for rank, verb in enumerate(alike)}
+    kept = set(sorted(places, key=lambda verb: (places[verb], verb))[:count])
+    return [item for verb, item in zip(verbs, items, strict=True) if verb in kept]
+
+
 def training_parts(spec: DataSpec) -> Parts:
     """The data fit to train on."""
-    return checked_parts(load_parts(spec), spec)
+    parts = load_parts(spec) if spec.task else checked_parts(load_parts(spec), spec)
+    return parts._replace(train=_first_verbs(parts.train, spec.train_verbs)) if spec.train_verbs else parts
 
 
 def parts_digest(parts: Parts) -> str:

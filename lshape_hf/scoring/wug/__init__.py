@@ -108,8 +108,10 @@ def stem_chosen(response: str, l_response: str, other_response: str, cell: str, 
 
 def _respond(inflector: Inflector, trials: Sequence[Trial], stem_of: Stemmer) -> pd.DataFrame:
     items = [trial.item for trial in trials]
-    l_scores = inflector.score(items, [trial.l_response for trial in trials])
-    other_scores = inflector.score(items, [trial.other_response for trial in trials])
+    l_scores = other_scores = [float("nan")] * len(items)
+    if inflector.can_score:
+        l_scores = inflector.score(items, [trial.l_response for trial in trials])
+        other_scores = inflector.score(items, [trial.other_response for trial in trials])
     rows = []
     for (test, verb, item, *expected), answers, l_score, other_score in zip(
         trials, inflector.predict(items), l_scores, other_scores, strict=True
@@ -252,16 +254,14 @@ def wug_test(
     return WugResult(summary, responses, endings.stem, setting.notation.lexicon if setting.notation else None)
 
 
-def save_wug(inflector: Inflector, folder: Path, nonce_file: Path | str | None = None) -> WugResult | None:
-    """Write `wug.json` and `wug.tsv`. Without a file, do so only if the built-in verbs suit the model."""
+def suitable_wug(inflector: Inflector, nonce_file: Path | str | None = None) -> WugResult | None:
+    """A training run's test. Without a file, there is one only if the built-in verbs suit the model."""
     if nonce_file is None and Setting.of(inflector.exposure).obstacle():
         return None
     try:
-        result = wug_test(inflector, verbs=nonce_file)
+        return wug_test(inflector, verbs=nonce_file)
     except UnreadableVerbsError as error:
         if nonce_file is not None:
             raise
         logger.info("No wug test: %s", error)
         return None
-    result.save(folder)
-    return result

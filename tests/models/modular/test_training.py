@@ -16,7 +16,8 @@ from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.data.pairs.english import regular_form
 from lshape_hf.paradigms.data.pairs.tasks import task_parts
 from lshape_hf.paradigms.item_files import read_items
-from lshape_hf.runs.modular import ModularRun, train_modular
+from lshape_hf.runs.record import Record, Run
+from lshape_hf.runs.training import train
 
 QUICK = ("--steps", 2, "--set", "attempts=1")
 
@@ -25,7 +26,7 @@ QUICK = ("--steps", 2, "--set", "attempts=1")
 def english(tmp_path_factory):
     folder = tmp_path_factory.mktemp("english")
     options = {"steps": 150, "attempts": 1, "constraints": 10, "allomorphy": True}
-    return folder, train_modular(ModularRun("english", "all", options=options), folder)
+    return folder, train(Run(DataSpec(task="english", size="all", run="0"), "modular", options=options), folder)
 
 
 @pytest.fixture
@@ -62,7 +63,7 @@ def test_made_up_languages_are_learned_with_their_true_affixes(language, affixes
 def test_the_likeliest_affix_yields_only_to_a_clearly_better_one(accuracies, is_kept, pairs, tmp_path, monkeypatch):
     scripted = iter(accuracies)
     monkeypatch.setattr(modular_trainer, "_accuracies", lambda *_: (next(scripted), "N;PL"))
-    train_modular(ModularRun(files=DataSpec(train=str(pairs)), options={"steps": 1}), tmp_path / "model")
+    train(Run(DataSpec(train=str(pairs)), "modular", options={"steps": 1}), tmp_path / "model")
     assert (load(tmp_path / "model").affixes()["N;PL"] == (("k", "a"), "suffix")) == is_kept
 
 
@@ -170,7 +171,10 @@ def test_train_checks_the_hub_first_and_keeps_a_listing_back(pairs, lshape, hub,
 
 
 def test_the_published_model_learns_a_prefix_by_gradient_alone(tmp_path):
-    train_modular(ModularRun("prefix", "minimal", preset="paper", options={"steps": 120}), tmp_path)
+    train(
+        Run(DataSpec(task="prefix", size="minimal", run="0"), "modular", preset="paper", options={"steps": 120}),
+        tmp_path,
+    )
     inflector = load(tmp_path)
     assert {place for _, place in inflector.affixes().values()} == {"prefix"}
     assert json.loads((tmp_path / "metrics.json").read_text())["train_accuracy"] > 0.8
@@ -206,7 +210,7 @@ def test_bad_input_is_refused(line, options, message, pairs, lshape, tmp_path):
 
 
 def test_every_test_pair_that_training_has_is_counted(pairs, caplog):
-    ModularRun(files=DataSpec(train=str(pairs), test=str(pairs))).parts()
+    Record(Run(DataSpec(train=str(pairs), test=str(pairs)), "modular"))
     assert "6 of 6 test items are also training items" in caplog.text
 
 

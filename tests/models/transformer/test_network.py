@@ -10,12 +10,13 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 from lshape_hf import LShapeConfig, LShapeForConditionalGeneration
 from lshape_hf.errors import InputError
 from lshape_hf.models.inflector import Exposure
+from lshape_hf.models.presets import resolve_recipe
 from lshape_hf.models.transformer.coder import line_of
 from lshape_hf.models.transformer.features import geometric_table, onehot_table
 from lshape_hf.models.transformer.inflector import TransformerInflector
 from lshape_hf.models.transformer.network.kernels_lshape import Kernels, Linear, dropout
 from lshape_hf.models.transformer.network.layers_lshape import Layer
-from lshape_hf.models.transformer.recipe import VARIANTS, resolve_recipe
+from lshape_hf.models.transformer.recipe import VARIANTS
 from lshape_hf.paradigms.cells import PRESENT_CELLS
 from lshape_hf.paradigms.items import Item, Source
 

@@ -4,12 +4,12 @@ import pytest
 
 from lshape_hf.errors import InputError
 from lshape_hf.models.inflector import Exposure
-from lshape_hf.models.networks.batches import Batches
-from lshape_hf.models.networks.sampling import item_weights, rarity_weights
+from lshape_hf.models.presets import resolve_recipe
 from lshape_hf.models.transformer.alignment import StemAligner
 from lshape_hf.models.transformer.augmentation import find_vowels
+from lshape_hf.models.transformer.batches import Batches
 from lshape_hf.models.transformer.inflector import TransformerInflector
-from lshape_hf.models.transformer.recipe import resolve_recipe
+from lshape_hf.models.transformer.sampling import item_weights, rarity_weights
 from lshape_hf.paradigms.cells import parse_cell
 from lshape_hf.paradigms.data import training_parts
 from lshape_hf.paradigms.forms import unstressed

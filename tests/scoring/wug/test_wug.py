@@ -11,7 +11,7 @@ from lshape_hf.models.inflector import Exposure, Hypothesis, Inflector
 from lshape_hf.paradigms.cells import PRESENT_CELLS, parse_cell
 from lshape_hf.paradigms.forms import unstressed
 from lshape_hf.paradigms.patterns import parse_pattern
-from lshape_hf.scoring.wug import read_responses, save_wug, wug_test
+from lshape_hf.scoring.wug import read_responses, suitable_wug, wug_test
 from lshape_hf.scoring.wug.participants import correlate
 
 SPANISH = Exposure(list(PRESENT_CELLS), list("aeioubdfɡklmnpɾrstxʃˈ"), [2], stressed=True)
@@ -40,7 +40,7 @@ class Chooser(Inflector):
         pairs = zip(items, candidates, strict=True)
         return [math.log(0.6 if unstressed(form) == self.answer(item) else 0.2) for item, form in pairs]
 
-    _save_weights = from_folder = None
+    fit = None
 
 
 def follower(inside, outside, cell, cells):
@@ -112,12 +112,12 @@ def test_the_built_in_verbs_are_for_spanish_ipa_only(tmp_path, change, cause):
     model = Chooser(follower, replace(SPANISH, **change))
     with pytest.raises(InputError, match=cause):
         wug_test(model)
-    assert save_wug(model, tmp_path) is None
+    assert suitable_wug(model) is None
     assert not list(tmp_path.iterdir())
 
 
 def test_saved_files(tmp_path):
-    result = save_wug(Chooser(fricative), tmp_path)
+    (result := suitable_wug(Chooser(fricative))).save(tmp_path)
     assert json.loads((tmp_path / "wug.json").read_text(encoding="utf-8")) == result.summary
     assert read_responses(tmp_path / "wug.tsv")["stem"].tolist() == result.responses["stem"].tolist()
 
@@ -160,7 +160,7 @@ def test_own_verbs_in_another_pattern(tmp_path):
 def test_faulty_verbs_are_refused(tmp_path, table, message):
     (tmp_path / "verbs.csv").write_text(table)
     with pytest.raises(InputError, match=message):
-        save_wug(Chooser(follower), tmp_path, tmp_path / "verbs.csv")
+        suitable_wug(Chooser(follower), tmp_path / "verbs.csv")
 
 
 def test_correlation_with_participants(tmp_path):

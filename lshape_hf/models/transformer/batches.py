@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from lshape_hf.models.networks.sampling import item_weights, rarity_weights
+from lshape_hf.models.networks import padded
 from lshape_hf.models.transformer.alignment import StemAligner
 from lshape_hf.models.transformer.augmentation import Inventor
-from lshape_hf.models.transformer.coder import padded
 from lshape_hf.models.transformer.inflector import TransformerInflector
 from lshape_hf.models.transformer.recipe import Recipe
+from lshape_hf.models.transformer.sampling import item_weights, rarity_weights
 from lshape_hf.paradigms.items import Item
 
 # Source tokens × width. Pieces this small stay in a CPU's cache and, being sorted, need little padding.

@@ -1,4 +1,4 @@
-"""How long a trainer takes for a step."""
+"""How long a trainer takes for a step, and for a whole run."""
 
 import time
 from math import inf
@@ -6,6 +6,10 @@ from typing import Any
 
 import torch
 from transformers import Trainer, TrainerCallback
+
+_SECONDS, _SAMPLE = 1.5, 256
+# Decoding does the arithmetic of teacher forcing, a step at a time and with some second tries.
+_DECODING_FACTOR = 2
 
 
 def now() -> float:
@@ -31,3 +35,12 @@ def seconds_a_step(trainer: Trainer, warm_up: int = 1, steps: float = inf, secon
     trainer.add_callback(Stopwatch())
     trainer.train()
     return (now() - started) / max(1, trainer.state.global_step - warm_up)
+
+
+def seconds_needed(trainer: Trainer, test_items: int) -> float:
+    per_step, training = seconds_a_step(trainer, seconds=_SECONDS), trainer.training
+    trainer.model.eval()
+    sample, started = training.items[:: max(1, len(training.items) // _SAMPLE)], now()
+    trainer.inflector.score(sample, [item.targets[0] for item in sample])
+    per_item = _DECODING_FACTOR * (now() - started) / len(sample)
+    return per_step * trainer.recipe.steps + per_item * (trainer.recipe.evaluations * len(training.dev) + test_items)

@@ -1,7 +1,7 @@
 """How often each training item is drawn."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -66,3 +66,13 @@ def rarity_weights(items: Sequence[Item], aligner: StemAligner, strength: float)
     counts = Counter(kinds)
     weights = np.array([counts[kind] for kind in kinds], float) ** -strength
     return weights / weights.sum()
+
+
+def drawn_shapes(items: Sequence[Item], weights: Iterable[float] | None) -> dict[str, float] | None:
+    """Each shape's share of the draws in training; None if all items are equally likely."""
+    if weights is None:
+        return None
+    shares: dict[str, float] = {}
+    for item, weight in zip(items, weights, strict=True):
+        shares[item.shape] = shares.get(item.shape, 0) + float(weight)
+    return {shape: round(share, 4) for shape, share in shares.items() if shape}

@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import nullcontext
 from operator import itemgetter
 from pathlib import Path
@@ -25,20 +25,17 @@ from transformers import (
 from lshape_hf.errors import DivergedError, InputError
 from lshape_hf.files import read_json
 from lshape_hf.memory import require_memory
-from lshape_hf.models.inflector import Exposure
-from lshape_hf.models.networks.batches import Batches, pieces
-from lshape_hf.models.networks.graphs import GraphedLoss, SummedLoss
-from lshape_hf.models.networks.muon import Muon
-from lshape_hf.models.prediction import with_predictions
-from lshape_hf.models.transformer.inflector import TransformerInflector, quiet_progress
+from lshape_hf.models.networks import quiet_progress
+from lshape_hf.models.training import Training, checkpoints_in
+from lshape_hf.models.transformer.batches import Batches, pieces
+from lshape_hf.models.transformer.graphs import GraphedLoss, SummedLoss
+from lshape_hf.models.transformer.inflector import TransformerInflector
+from lshape_hf.models.transformer.muon import Muon
 from lshape_hf.models.transformer.recipe import Recipe
+from lshape_hf.models.transformer.sampling import drawn_shapes
 from lshape_hf.paradigms.forms import segments
-from lshape_hf.paradigms.items import Item, Parts
 from lshape_hf.progress import progress_bar
 from lshape_hf.publishing import writing
-from lshape_hf.runs.basis import drawn_shapes
-from lshape_hf.runs.folder import checkpoints_in
-from lshape_hf.scoring.accuracy import accuracy
 
 _DIVERGED_LOSS = 1000.0
 """For one segment. Guessing costs about 4."""
@@ -120,19 +117,14 @@ class _Progress(TrainerCallback):
 class InflectionTrainer(Seq2SeqTrainer):
     """The same batches and gradients whatever the number of processes: each takes a share of every batch."""
 
-    def __init__(
-        self,
-        inflector: TransformerInflector,
-        batches: Batches,
-        dev: Sequence[Item],
-        arguments: Seq2SeqTrainingArguments,
-    ) -> None:
+    def __init__(self, inflector: TransformerInflector, batches: Batches, training: Training) -> None:
+        arguments = training_arguments(training.options, training.seed, training.checkpoints)
         if batches.recipe.batch_size < arguments.world_size:
             raise InputError(f"batch_size is smaller than the number of processes ({arguments.world_size})")
         arguments._n_gpu = min(arguments.n_gpu, 1)  # Several GPUs take a process each, never DataParallel.
-        super().__init__(model=inflector.model, args=arguments, train_dataset=batches, eval_dataset=dev)
+        super().__init__(model=inflector.model, args=arguments, train_dataset=batches, eval_dataset=training.dev)
         self.remove_callback(PrinterCallback)
-        self.inflector, self.recipe = inflector, batches.recipe
+        self.inflector, self.training, self.recipe = inflector, training, training.options
         self.bf16 = self.recipe.precision == "auto" and has_fast_bf16()
         if self.recipe.cuda_graphs and (arguments.device.type != "cuda" or arguments.world_size > 1):
             raise InputError("cuda_graphs needs a GPU, and one process")
@@ -189,12 +181,9 @@ class InflectionTrainer(Seq2SeqTrainer):
         """Exact-match accuracy of greedy decoding on dev; of equal checkpoints the later ranks higher."""
         self.model.eval()
         self._refuse_diverged()
-        share = accuracy(with_predictions(self.inflector, self.eval_dataset, beams=1))
-        metrics = {
-            "eval_accuracy": share,
-            "eval_rank": share + 1e-9 * self.state.global_step / self.recipe.steps,
-        }
-        self.log(dict(metrics))
+        share = self.training.evaluate(self.inflector, step := self.state.global_step)
+        metrics = {"eval_accuracy": share, "eval_rank": share + 1e-9 * step / self.recipe.steps}
+        self.log(metrics | {"point": self.training.curve[step]})  # The log is in each checkpoint, so it is resumed.
         self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
@@ -212,9 +201,9 @@ class InflectionTrainer(Seq2SeqTrainer):
                 shutil.rmtree(checkpoint)
         return None
 
-    def fit(self, show_progress: bool) -> dict[str, Any]:
-        """Train or resume, leave the model at its best checkpoint, and return the learning curve."""
-        progress = _Progress(show_progress and self.is_world_process_zero())
+    def fit(self) -> Any:
+        """Train or resume, and return the inflector at its best checkpoint."""
+        progress = _Progress(self.training.show_progress and self.is_world_process_zero())
         self.add_callback(progress)
         checkpoint = self._last_whole_checkpoint()
         self.accelerator.wait_for_everyone()
@@ -225,34 +214,30 @@ class InflectionTrainer(Seq2SeqTrainer):
         load_model(self.model, best / "model.safetensors")
         self.model.eval()
         self.accelerator.wait_for_everyone()
-        curve = {entry["step"]: entry["eval_accuracy"] for entry in self.state.log_history if "eval_accuracy" in entry}
-        return {
+        history = [entry for entry in self.state.log_history if "eval_accuracy" in entry]
+        curve = {entry["step"]: {"dev_accuracy": entry["eval_accuracy"], **entry.get("point", {})} for entry in history}
+        self.training.curve.update(curve)
+        self.inflector.facts = {
             "best_step": self.state.best_global_step,
-            "dev_accuracy": curve[self.state.best_global_step],
-            "dev_curve": curve,
+            "dev_accuracy": curve[self.state.best_global_step]["dev_accuracy"],
             "parameters": self.model.num_parameters(),
             "drawn_shapes": drawn_shapes(self.train_dataset.items, self.train_dataset.weights),
             "processes": self.args.world_size,
             "precision": "bf16" if self.bf16 else "fp32",
         }
+        return self.inflector
 
 
-def prepare(parts: Parts, exposure: Exposure, recipe: Recipe, seed: int) -> tuple[TransformerInflector, Batches]:
-    """A new model and its batches. Data that does not suit the recipe is refused here, and nothing is written."""
+def build_trainer(training: Training, learner: type[TransformerInflector] = TransformerInflector) -> InflectionTrainer:
+    """Data that does not suit the recipe is refused here, and nothing is written."""
+    items, dev, recipe = training.items, training.dev, training.options
     gpu = torch.cuda.get_device_properties().total_memory if torch.cuda.is_available() else None
     count = recipe.least_parameters()
     require_memory(f"training a model of {count:,} parameters", _TRAINING_BYTES * count, gpu)
-    forms = {form for item in parts.train for form in (item.targets[0], *(source.form for source in item.sources))}
-    set_seed(seed)
-    inflector = TransformerInflector.untrained(
-        exposure, max(map(len, map(segments, forms))), **recipe.network_options()
-    )
-    obstacles = inflector.obstacles(parts.dev)
+    forms = {form for item in items for form in (item.targets[0], *(source.form for source in item.sources))}
+    set_seed(training.seed)
+    inflector = learner.untrained(training.exposure, max(map(len, map(segments, forms))), **recipe.network_options())
+    obstacles = inflector.obstacles(dev)
     if all(obstacles):
-        raise InputError(f"no dev item can be read: {obstacles[0]}", parts.dev[0].where)
-    return inflector, Batches(parts.train, inflector, recipe, seed)
-
-
-def build_trainer(parts: Parts, exposure: Exposure, recipe: Recipe, seed: int, checkpoints: Path) -> InflectionTrainer:
-    arguments = training_arguments(recipe, seed, checkpoints)
-    return InflectionTrainer(*prepare(parts, exposure, recipe, seed), parts.dev, arguments)
+        raise InputError(f"no dev item can be read: {obstacles[0]}", dev[0].where)
+    return InflectionTrainer(inflector, Batches(items, inflector, recipe, training.seed), training)

@@ -1,1 +1,0 @@
-"""What learners with a network share: the trainer, its batches and options, and safe loading."""
