@@ -132,6 +132,22 @@ def _is_short(texts: Iterable[str]) -> bool:
     return all(_size(token) < _MAX_TOKEN_LETTERS for text in texts for token in text[:_MAX_FIELD_LENGTH].split())
 
 
+@lru_cache(maxsize=1 << 12)
+def _lemma_key(lemma: str) -> str:
+    return unicodedata.normalize("NFKC", lemma).casefold().rstrip(".")
+
+
+def point_out_near_lemmas(places: Iterable[tuple[str, str]]) -> None:
+    """Of (lemma, place): `Poner` beside `poner` is often a slip, but German `Essen` and `essen` are two words."""
+    first: dict[str, str] = {}
+    near: dict[str, str] = {}
+    for lemma, where in places:
+        if (other := first.setdefault(_lemma_key(lemma), lemma)) != lemma:
+            near.setdefault(lemma, f"{where}: {lemma!r} and {other!r} are read as two lemmas")
+    if near:
+        logger.warning(f"{next(iter(near.values()))}; lemmas that differ only in case or a period: {len(near):,}")
+
+
 def read_forms(
     rows: Iterable[tuple[str, dict[str, str]]], columns: Collection[str], file: object
 ) -> Iterator[tuple[str, dict[str, str]]]:

@@ -11,7 +11,7 @@ from typing import Literal, TextIO
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import LEMMA, parse_cell
-from lshape_hf.paradigms.form_columns import read_forms
+from lshape_hf.paradigms.form_columns import point_out_near_lemmas, read_forms
 from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.item_files.entries import missing_marks, read_entry, write_entry
 from lshape_hf.paradigms.item_files.source_lines import read_source_lines
@@ -140,6 +140,7 @@ def _merged(items: Iterable[Item], keep_repeats: bool) -> list[Item]:
         else:
             tally.add("repeated rows, which count once", item.where)
     tally.say()
+    point_out_near_lemmas((item.lemma, item.where) for item in merged.values())
     return list(merged.values())
 
 

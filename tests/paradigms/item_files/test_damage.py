@@ -107,3 +107,11 @@ def test_forms_on_two_lines_of_a_cell_are_refused(tmp_path):
     path = workbook(tmp_path / "a.xlsx", verbs=[["lemma", "form", "tags"], ["dream", "dreamt\ndreamed", "V;PST"]])
     with pytest.raises(InputError, match=r"a\.xlsx:2: .* has a line break"):
         read_items(path, needs=GOLD)
+
+
+@pytest.mark.parametrize("lemma", ["Vesi", "vesi.", "ｖｅｓｉ"])
+def test_lemmas_that_nearly_match_are_pointed_out(write, caplog, lemma):
+    path = write("a", f"vesi\tveden\tN;GEN;SG\n{lemma}\tvedet\tN;NOM;PL\n")
+    assert len(read_items(path, needs=GOLD)) == len(load_lexicon(path).paradigms) == 2
+    assert f"a:2: {lemma!r} and 'vesi' are read as two lemmas" in caplog.text
+    assert caplog.text.count("two lemmas") == 2
