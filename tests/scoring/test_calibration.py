@@ -29,6 +29,12 @@ def test_the_level_holds(world, design, runs, verbs):
     assert found == pytest.approx(table.loc[world, design, runs, verbs].drop("studies").to_dict(), abs=0.03)
 
 
+def test_every_recorded_setting_holds_the_level():
+    table = pd.read_csv(RESULTS / "calibration.csv")
+    assert table["false_positives"].max() <= 0.06
+    assert table[["coverage", "gap_coverage"]].min(axis=None) >= 0.93
+
+
 def test_a_large_gap_is_found():
     assert SCRIPT["simulate"](SCRIPT["WORLDS"]["typical"], "own verbs", 3, 66, studies=200)["power"] > 0.9
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import fits_tag, gloss, paradigm_order, word_classes
+from lshape_hf.paradigms.form_columns import point_out_near_lemmas
 from lshape_hf.paradigms.items import Paradigm
 from lshape_hf.tables.reader import Tally
 
@@ -43,6 +44,7 @@ def gather(entries: Iterable[Entry]) -> Contents:
     contents, tally = Contents(), Tally()
     homonyms: Counter[str] = Counter()
     seen: dict[object, str] = {}
+    places: dict[str, str] = {}
     for where, lemma, row, shape, frequency in entries:
         if _is_another_verb(row, contents.paradigms.get(lemma, {})):
             if (key := (lemma, *row.items())) not in seen:
@@ -51,6 +53,7 @@ def gather(entries: Iterable[Entry]) -> Contents:
                 tally.add("homonyms, kept apart as 'lemma (2)' (write one verb's valid forms as a/b)", where)
             lemma = seen[key]
         paradigm = contents.paradigms.setdefault(lemma, {})
+        places.setdefault(lemma, where)
         for cell, forms in row.items():
             earlier = paradigm.get(cell, ())
             paradigm[cell] = tuple(dict.fromkeys(earlier + forms)) if earlier else forms
@@ -66,6 +69,7 @@ def gather(entries: Iterable[Entry]) -> Contents:
             if contents.labels.setdefault(lemma, label) != label:
                 raise InputError(f"{lemma!r} is labelled both L and NL", where)
     tally.say()
+    point_out_near_lemmas(places.items())
     return contents
 
 
