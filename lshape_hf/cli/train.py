@@ -13,6 +13,8 @@ from lshape_hf.models.registry import DEFAULT_VARIANT
 lazy from lshape_hf.runs.training import planned_run
 lazy from lshape_hf.runs.training import train as train_run
 lazy from lshape_hf.scoring.summary import format_scores
+lazy from lshape_hf.scoring.wug.experiments import read_result
+lazy from lshape_hf.scoring.wug.text import format_experiment
 
 
 def recipe_options(settings: list[str] | None, **flags: Any) -> dict[str, Any]:
@@ -38,6 +40,13 @@ def train(
         typer.Option(help="A named set of options, or a YAML file.", metavar="NAME|FILE", show_default="the learner's"),
     ] = None,
     steps: Annotated[int | None, typer.Option(help="Replaces the preset's number of steps.")] = None,
+    experiment: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Compare the model with speakers. A published experiment, such as albright-hayes, brings its lexicon.",
+            metavar="NAME|FILE",
+        ),
+    ] = None,
     settings: Assignments = None,
     seed: Seed = 0,
     push_to_hub: PushToHub = None,
@@ -47,12 +56,13 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a model and score it on the test items. An interrupted run resumes."""
-    run = planned_run(variant, data, preset, seed, recipe_options(settings, steps=steps))
+    run = planned_run(variant, data, preset, seed, recipe_options(settings, steps=steps), experiment or ())
     with pushed_afterwards(out, push_to_hub, public, with_training_forms):
         if (metrics := train_run(run, out, overwrite)) is None:
             return
         if as_json:
             print(json_text(metrics))
         else:
-            scores = format_scores(metrics) if "accuracy" in metrics else "There are no test items to score."
-            print(f"{scores}\n\nModel: {out}")
+            scores = [format_scores(metrics)] if "accuracy" in metrics else []
+            scores += [format_experiment(read_result(out, name)) for name in metrics.get("experiments", ())]
+            print(*scores or ["There are no test items to score."], f"Model: {out}", sep="\n\n")

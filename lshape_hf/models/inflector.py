@@ -20,7 +20,7 @@ from lshape_hf.paradigms.form_columns import is_spaced, unspaced_form
 from lshape_hf.paradigms.forms import STRESS, clean_form, describe_symbol
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.lexicons import read_typed_forms
-from lshape_hf.paradigms.lexicons.spanish import SPANISH_SOUNDS
+from lshape_hf.paradigms.lexicons.notations import Notation, notation_of
 from lshape_hf.paradigms.segmentation import TIE, KnownSegments, Splitter, marked_letters, segments, untied
 lazy from lshape_hf.models.training import Training
 
@@ -72,11 +72,8 @@ class Exposure:
         return segments if self.format > 1 else marked_letters
 
     @property
-    def is_spanish_ipa(self) -> bool:
-        """Whether the forms were Spanish in IPA: the built-in lexicon, or a file with only its sounds."""
-        if self.lexicon:
-            return self.lexicon == "spanish"
-        return "ɾ" in self.symbols and SPANISH_SOUNDS.issuperset(self.symbols)
+    def notation(self) -> Notation | None:
+        return notation_of(self.lexicon, self.symbols)
 
     @cached_property
     def _known(self) -> KnownSegments:

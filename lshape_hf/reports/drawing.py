@@ -30,8 +30,8 @@ STYLE: dict[Any, Any] = {
 }
 PAGE_WIDTH = 7.0
 # Okabe and Ito's colour-blind-safe palette; the markers carry the same distinction in grey print.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "os^Dv<>P"
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "os^Dv<>P"
 # A line, not a band: only the speakers' means are known, and a band would pass for an interval.
 _SPEAKERS: dict[str, Any] = {"color": "0.2", "linewidth": 0.8, "linestyle": (0, (3, 2))}
 # Light throughout, so that black figures and a black outline show on every square.
@@ -48,7 +48,7 @@ class Panel(NamedTuple):
     """For the axis, if it is not that of the figure's other panels."""
 
 
-def _wrapped(name: str, width: int) -> str:
+def wrapped(name: str, width: int) -> str:
     return textwrap.fill(name, width, max_lines=3, placeholder="…")
 
 
@@ -71,11 +71,11 @@ def _draw_dots(axes: Axes, analysis: Analysis, panel: Panel, styles: Mapping[str
     lowest = min(0, rows["low"].min(), rows["mean"].min())
     axes.set_xlim(scale * (lowest - 0.03), scale * 1.03)
     axes.set_ylim(len(analysis.systems) - 0.5, -0.5)
-    axes.set_yticks(range(len(analysis.systems)), [_wrapped(system, 22) for system in analysis.systems])
+    axes.set_yticks(range(len(analysis.systems)), [wrapped(system, 22) for system in analysis.systems])
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x", color="0.87", linewidth=0.5)
     axes.set_axisbelow(True)
-    axes.set_title(_wrapped(panel.title, 30))
+    axes.set_title(wrapped(panel.title, 30))
     return bool(rows["published_low"].notna().any())
 
 
@@ -89,7 +89,7 @@ def dot_figure(analysis: Analysis, panels: Sequence[Panel], label: str, scale: i
     grid = figure.subplots(rows, columns, sharey=True, squeeze=False)
     styles: dict[str, Any] = {
         condition: {"color": colour, "marker": marker, "markersize": 4, "linestyle": "none"}
-        for condition, colour, marker in zip(analysis.conditions, cycle(_COLOURS), cycle(_MARKERS))
+        for condition, colour, marker in zip(analysis.conditions, cycle(COLOURS), cycle(MARKERS))
     }
     published = False
     for place, axes in enumerate(grid.flat):
@@ -199,9 +199,9 @@ def heat_map(analysis: Analysis, measure: str, label: str) -> Figure:
         values = cells[(cells[down] == row_name) & (cells[across] == column_name)].set_index("cell")[measure]
         mesh = _draw_paradigm(axes, values, layout, inside)
         if row == 0:
-            axes.set_title(_wrapped(column_name, 10 if shape[1] > 5 else 14))
-        axes.set_ylabel(_wrapped(row_name, 16))
+            axes.set_title(wrapped(column_name, 10 if shape[1] > 5 else 14))
+        axes.set_ylabel(wrapped(row_name, 16))
         axes.label_outer()
-    bar = figure.colorbar(mesh, ax=grid, label=_wrapped(label, 14 * shape[0] + 10), aspect=14 * shape[0], pad=0.02)
+    bar = figure.colorbar(mesh, ax=grid, label=wrapped(label, 14 * shape[0] + 10), aspect=14 * shape[0], pad=0.02)
     bar.outline.set_visible(False)
     return figure

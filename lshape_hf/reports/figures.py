@@ -1,6 +1,7 @@
 """Which figures a set of results allows, and their files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import matplotlib as mpl
@@ -11,6 +12,8 @@ from lshape_hf.paradigms.experiments.stem_tests import default_test
 from lshape_hf.reports.analysis import Analysis
 from lshape_hf.reports.drawing import STYLE, Panel, dot_figure, heat_map
 from lshape_hf.reports.results import ORDER_AGREEMENT, wug_measure
+from lshape_hf.reports.speakers.comparison import Comparison
+from lshape_hf.reports.speakers.figures import speaker_figures
 from lshape_hf.scoring.tally import group_names
 
 MAX_DRAWN_CELLS = 120
@@ -84,11 +87,11 @@ def _figures(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
                 yield f"cells_{measure}", heat_map(analysis, measure, label)
 
 
-def write_figures(analysis: Analysis, folder: Path) -> dict[str, float]:
+def write_figures(analysis: Analysis | None, comparisons: Sequence[Comparison], folder: Path) -> dict[str, float]:
     """Write each figure as PDF and PNG, and return its name and its width in inches."""
     widths = {}
     with mpl.rc_context(STYLE):
-        for name, figure in _figures(analysis):
+        for name, figure in chain(_figures(analysis) if analysis else (), speaker_figures(comparisons)):
             figure.savefig(folder / f"{name}.png")
             figure.set_layout_engine("none")  # Laid out once is enough, and half the time.
             figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})

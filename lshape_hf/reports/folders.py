@@ -99,10 +99,20 @@ def _study(folder: Path) -> Contents:
     return Contents(record.get("name") or folder.resolve().name, _in_order(runs, labels), unfinished, settings, swept)
 
 
+def has_only_experiments(folder: Path | None) -> bool:
+    """Whether a run met speakers' experiments and no test items."""
+    metrics = read_record(folder / METRICS) if folder else {}
+    return "experiments" in metrics and "accuracy" not in metrics
+
+
+def _is_reportable(folder: Path) -> bool:
+    return (folder / PREDICTIONS).exists() or has_only_experiments(folder)
+
+
 def _training(folder: Path) -> Contents:
     if not is_finished(folder):
         raise InputError("the run is unfinished: it has no metrics.json", folder)
-    if not (folder / PREDICTIONS).exists():
+    if not _is_reportable(folder):
         raise InputError("the run has no predictions.tsv; was it trained without --test?", folder)
     record, title = read_record(folder / RECORD), folder.resolve().name
     data = record.get("data") or {}
@@ -110,6 +120,8 @@ def _training(folder: Path) -> Contents:
         data = {}
     elif data.get("task"):
         data = {"condition": data["task"], "run": data.get("run")}
+    elif data.get("experiment"):
+        data = {"condition": data["experiment"], "run": str(record.get("seed", 0))}
     names = (record.get("variant") or title, data.get("condition") or NO_CONDITION, data.get("run") or "1")
     run = RunFiles(names[0], names[1], str(names[2]), folder / PREDICTIONS, folder)
     return Contents(title, [run], settings={"preset": record.get("preset"), "lexicon": data.get("lexicon")})
@@ -161,7 +173,7 @@ def find_runs(folder: Path) -> Contents:
             inner = _study(place)
             runs += inner.runs
             unfinished += [f"{place.name}/{name}" for name in inner.unfinished]
-        elif is_finished(place) and (place / PREDICTIONS).exists():
+        elif is_finished(place) and _is_reportable(place):
             trained += _training(place).runs
         elif _is_training(place):
             (left_out if is_finished(place) else unfinished).append(place.name)

@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,10 +12,13 @@ from lshape_hf.paradigms.cells import gloss, paradigm_order
 from lshape_hf.paradigms.experiments.stem_tests import default_test
 from lshape_hf.reports.analysis import Analysis
 from lshape_hf.reports.drawing import Panel
+from lshape_hf.reports.entries import Entry, Table, p_value
 from lshape_hf.reports.figures import control_panels, order_panels, pooled_panel, verb_panels, wug_panels
 from lshape_hf.reports.folders import Contents
 from lshape_hf.reports.methods import FACTS, span
 from lshape_hf.reports.results import ORDER_AGREEMENT, RunResult, wug_measure
+from lshape_hf.reports.speakers.comparison import Comparison
+from lshape_hf.reports.speakers.section import speaker_sections
 from lshape_hf.scoring.intervals import ALPHA
 from lshape_hf.scoring.mistakes import KINDS
 from lshape_hf.scoring.tally import SHOWN
@@ -23,20 +26,6 @@ from lshape_hf.scoring.wug import LEAST_ORDER_AGREEMENT
 from lshape_hf.version import __version__
 
 _CHANGES_SHOWN = 3
-
-
-class Entry(NamedTuple):
-    text: str
-    notes: Sequence[str] = ()
-    marked: bool = False
-
-
-class Table(NamedTuple):
-    """The first `names` columns name the row."""
-
-    header: Sequence[str]
-    rows: Sequence[Sequence[Entry]]
-    names: int = 2
 
 
 def _number(value: float, measure: str = "") -> str:
@@ -99,8 +88,7 @@ def _differences(analysis: Analysis, titles: Mapping[str, str]) -> dict[str, Tab
             entries = dict.fromkeys(measures, Entry("–"))
             for row in group.itertuples():
                 text, notes, _ = _estimate(row, row.measure)
-                p = "p < 0.001" if row.p_holm < 0.001 else f"p = {row.p_holm:.2g}"
-                entries[row.measure] = Entry(text, [*notes, p], row.p_holm < ALPHA)
+                entries[row.measure] = Entry(text, [*notes, p_value(row.p_holm)], row.p_holm < ALPHA)
             rows.append([Entry(first), Entry(second), Entry(str(group["runs"].max())), *entries.values()])
         tables[condition] = Table(["System", "Less", "Runs", *(titles[name] for name in measures)], rows)
     return tables
@@ -244,14 +232,28 @@ def _left_out(results: Sequence[RunResult]) -> dict[str, list[str]]:
     return {"not_alternating": sorted(not_alternating - {""}), "unreadable": sorted(unreadable)}
 
 
+def _of_test_items(results: Sequence[RunResult], analysis: Analysis) -> dict[str, Any]:
+    return {
+        "L": analysis.pattern.label(True),
+        "NL": analysis.pattern.label(False),
+        "pattern_cells": [gloss(cell) for cell in paradigm_order(analysis.pattern.cells)],
+        "tables": _tables(analysis),
+        "has_published": analysis.tables["estimates"]["published_low"].notna().any(),
+        "cautions": _cautions(analysis),
+        "least_agreement": LEAST_ORDER_AGREEMENT,
+        **_left_out(results),
+    }
+
+
 def render_page(
     contents: Contents,
     results: Sequence[RunResult],
-    analysis: Analysis,
+    analysis: Analysis | None,
+    comparisons: Sequence[Comparison],
     figures: Mapping[str, float],
     folder: Path,
 ) -> str:
-    """`figures` gives the width in inches of each PNG file in `folder`."""
+    """`figures` gives the width in inches of each PNG file in `folder`. Without test items there is no `analysis`."""
     environment = Environment(
         loader=PackageLoader("lshape_hf.reports", "."),
         autoescape=True,
@@ -262,17 +264,12 @@ def render_page(
     return environment.get_template("report.html.jinja").render(
         contents=contents,
         analysis=analysis,
-        L=analysis.pattern.label(True),
-        NL=analysis.pattern.label(False),
-        pattern_cells=[gloss(cell) for cell in paradigm_order(analysis.pattern.cells)],
-        tables=_tables(analysis),
+        speakers=speaker_sections(comparisons),
+        table_files=sorted(path.name for path in folder.glob("*.csv")),
         figures={
             name: {"inches": inches, "png": b64encode((folder / f"{name}.png").read_bytes()).decode()}
             for name, inches in figures.items()
         },
-        has_published=analysis.tables["estimates"]["published_low"].notna().any(),
-        cautions=_cautions(analysis),
-        least_agreement=LEAST_ORDER_AGREEMENT,
         version=__version__,
-        **_left_out(results),
+        **(_of_test_items(results, analysis) if analysis else {}),
     )

@@ -12,9 +12,10 @@ from lshape_hf.progress import progress_bar
 from lshape_hf.publishing import files_under, is_occupied, published, settle
 from lshape_hf.reports.analysis import analyse
 from lshape_hf.reports.figures import write_figures
-from lshape_hf.reports.folders import Contents, RunFiles, find_runs
+from lshape_hf.reports.folders import Contents, RunFiles, find_runs, has_only_experiments
 from lshape_hf.reports.page import render_page
 from lshape_hf.reports.results import RunResult, load_run
+from lshape_hf.reports.speakers.comparison import compare_with_speakers, speaker_tables
 from lshape_hf.scoring.collector import collector_paused
 from lshape_hf.scoring.frames import write_frame
 
@@ -48,10 +49,10 @@ def _load(runs: Sequence[RunFiles], pattern: Pattern | None) -> list[RunResult]:
 
 
 def _write(contents: Contents, results: Sequence[RunResult], draft: Path) -> None:
-    analysis = analyse(results)
-    for name, table in analysis.tables.items():
+    analysis, comparisons = analyse(results) if results else None, compare_with_speakers(contents.runs)
+    for name, table in ((analysis.tables if analysis else {}) | speaker_tables(comparisons)).items():
         write_frame(draft / f"{name}.csv", table)
-    page = render_page(contents, results, analysis, write_figures(analysis, draft), draft)
+    page = render_page(contents, results, analysis, comparisons, write_figures(analysis, comparisons, draft), draft)
     (draft / "index.html").write_text(page, encoding="utf-8")
     write_json(draft / MANIFEST, {"format": REPORT_FORMAT, "files": files_under(draft)})
 
@@ -67,5 +68,6 @@ def write_report(folder: Path | str, out: Path | str | None = None, pattern: Pat
     with published(out, _earlier_files, last=MANIFEST) as draft:
         if contents.unfinished:
             logger.info("Unfinished runs, named on the page and not counted: %d", len(contents.unfinished))
-        _write(contents, _load(contents.runs, pattern), draft)
+        tested = [run for run in contents.runs if not has_only_experiments(run.folder)]
+        _write(contents, _load(tested, pattern), draft)
     return out / "index.html"

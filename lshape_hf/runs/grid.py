@@ -14,13 +14,14 @@ from lshape_hf.models.presets import own_share
 from lshape_hf.models.registry import find_learner
 from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.data.conditions import CONDITIONS, RUNS, parse_run
+from lshape_hf.paradigms.experiments import built_in_experiments, lexicon_name
 from lshape_hf.runs.record import Run
 from lshape_hf.runs.sbatch import sbatch_parameters
 from lshape_hf.settings import Settings, read_yaml
 
 MOST_RUNS = 10_000
 NO_CONDITION = "all"
-_DATA_OPTIONS = DataSpec.model_fields.keys() - {"condition", "run"}
+_DATA_OPTIONS = DataSpec.model_fields.keys() - {"condition", "run", "experiment"}
 _Name = Annotated[str, Field(pattern=r"^\w[\w.+-]{0,79}$")]
 _Seed = Annotated[int, Field(ge=0, lt=2**31)]
 _Number = Annotated[str, Field(pattern=r"^-?[0-9.][0-9._eE+-]{0,20}$")]
@@ -65,6 +66,7 @@ class Condition(Settings):
     name: _Name
     options: dict[str, Any]
     """Data options."""
+    experiments: list[str] = []
 
 
 class Job(NamedTuple):
@@ -103,6 +105,7 @@ class Study(Settings):
     preset: str | None = None
     recipe: dict[str, Any] = {}
     nonce: str | None = None
+    experiments: Annotated[list[str], BeforeValidator(_listed)] = []
     slurm: dict[str, str] = {}
     data: dict[str, Any] = {}
     """The data options, which the file has among its other keys."""
@@ -121,6 +124,8 @@ class Study(Settings):
             raise ValueError("seed has no effect with seeds; give only one")
         if "train" in self.data and "runs" in self.model_fields_set:
             raise ValueError("runs has no effect with train, whose split is given; repeat a run with `seeds`")
+        if not self._uses_own_data() and (unused := self.model_fields_set & {"runs", "nonce"}):
+            raise ValueError(f"{min(unused)} has no effect on the experiments' lexicons; repeat a run with `seeds`")
         return self
 
     @classmethod
@@ -131,7 +136,7 @@ class Study(Settings):
         data = {key: content.pop(key) for key in sorted(_DATA_OPTIONS & content.keys())}
         try:
             study = cls.parse(content | {"data": data})
-            if not (data or study.conditions):
+            if not (data or study.conditions or study.experiments):
                 usual = [dict(find_learner(system.variant).inflector.usual_data) for system in study.variants]
                 study = study.model_copy(update={"data": max(usual, key=len)})
             sbatch_parameters(study.slurm)
@@ -155,7 +160,29 @@ class Study(Settings):
             if any(option in given for given in fixed):
                 raise InputError(f"{option} is swept, and also set; give only one")
 
+    def _experiments(self) -> dict[str | None, list[str]]:
+        """By the lexicon that they are run on; under None, those for the study's own data."""
+        by_lexicon: dict[str | None, list[str]] = {}
+        last, has_data = None, bool(self.data or self.conditions)
+        for name in self.experiments:
+            if name in built_in_experiments() or has_data:
+                last = lexicon_name(name)
+            by_lexicon.setdefault(last, []).append(name)
+        return by_lexicon
+
+    def _uses_own_data(self) -> bool:
+        return bool(self.data or self.conditions or not self.experiments or None in self._experiments())
+
     def _conditions(self) -> list[Condition]:
+        experiments = self._experiments()
+        own = self._own_conditions() if self._uses_own_data() else []
+        return [condition.model_copy(update={"experiments": experiments.get(None, [])}) for condition in own] + [
+            Condition(name=lexicon, options={"experiment": lexicon}, experiments=names)
+            for lexicon, names in experiments.items()
+            if lexicon
+        ]
+
+    def _own_conditions(self) -> list[Condition]:
         if self.conditions:
             return self.conditions
         if self.data.keys() & {"train", "task"}:
@@ -164,7 +191,7 @@ class Study(Settings):
 
     def _repeats(self, data: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, str], int]]:
         """Each run's name, the data option that picks its split, and its seed."""
-        if "train" in data:
+        if data.keys() & {"train", "experiment"}:
             splits = {"": 0}
         elif "task" in data:
             splits = {(split := run.partition("_")[0]): int(split) if split.isdecimal() else 0 for run in self.runs}
@@ -177,18 +204,28 @@ class Study(Settings):
 
     def jobs(self) -> list[Job]:
         """Condition by condition and run by run, so that a study which is cut short can compare all its variants."""
-        jobs, nonce = [], Path(self.nonce) if self.nonce else None
+        jobs = []
         learners = {system.name: find_learner(system.variant) for system in self.variants}
         for condition, values in product(self._conditions(), product(*self.sweep.values())):
             swept, by_label = dict(zip(self.sweep, values, strict=True)), dict[str, list[Job]]()
+            is_own = "experiment" not in condition.options
+            nonce, shared = Path(self.nonce) if self.nonce and is_own else None, self.data if is_own else {}
             for system in self.variants:
                 learner, given = learners[system.name], system.options | swept
-                data = self.data | condition.options | {key: given.pop(key) for key in _DATA_OPTIONS & given.keys()}
+                data = shared | condition.options | {key: given.pop(key) for key in _DATA_OPTIONS & given.keys()}
                 preset, has = given.pop("preset", self.preset), learner.inflector.Options.model_fields
                 options = own_share(learner, self.recipe, learners.values())
                 options |= {key: value for key, value in given.items() if key in has or key not in swept}
                 for label, split, seed in self._repeats(data):
-                    run = Run(DataSpec.parse(data | split), system.variant, preset, seed, options, nonce)
+                    run = Run(
+                        DataSpec.parse(data | split),
+                        system.variant,
+                        preset,
+                        seed,
+                        options,
+                        nonce,
+                        tuple(condition.experiments),
+                    )
                     job = Job(system.name, condition.name + swept_suffix(swept), label, swept, run)
                     by_label.setdefault(label, []).append(job)
             jobs += [job for alike in by_label.values() for job in alike]

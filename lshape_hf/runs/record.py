@@ -14,12 +14,13 @@ from lshape_hf.models.presets import chosen_preset, resolve_recipe
 from lshape_hf.models.registry import DEFAULT_VARIANT, Learner, find_learner
 from lshape_hf.models.training import Training
 from lshape_hf.paradigms.data import DataSpec, holds_out_dev, parts_digest, training_parts
+from lshape_hf.paradigms.experiments import load_experiments
 from lshape_hf.paradigms.items import Parts
 from lshape_hf.version import __version__
 
 RUN_FORMAT = 1
 _LIBRARIES = ("torch", "transformers", "accelerate", "numpy", "scikit-learn")
-_OTHER = {"code_digest": "other code", "nonce_digest": "other nonce items"}
+_OTHER = {"code_digest": "other code", "nonce_digest": "other nonce items", "experiments": "other experiments"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Run:
     """Options that replace the preset's."""
     nonce: Path | None = None
     """The user's nonce verbs, for the wug test that follows training."""
+    experiments: tuple[str, ...] = ()
+    """The experiments to run after training, by name or file."""
 
     @property
     def learner(self) -> Learner:
@@ -62,6 +65,7 @@ class Record:
         run.recipe()  # A misspelt option should not wait until the data is read.
         if run.nonce and not run.nonce.is_file():
             raise InputError("does not exist", run.nonce)
+        self.experiments = load_experiments(run.experiments)
         self.run, self.learner, self.data = run, run.learner, data or RunData(run.data)
         self.recipe = resolve_recipe(run.variant, run.preset, run.options, self.data.parts.train)
         recipe = self.recipe.model_dump(mode="json")
@@ -74,6 +78,7 @@ class Record:
             "data": run.data.model_dump(mode="json"),
             "data_digest": self.data.digest,
             "nonce_digest": hashlib.sha256(run.nonce.read_bytes()).hexdigest()[:16] if run.nonce else None,
+            "experiments": {experiment.name: experiment.digest for experiment in self.experiments} or None,
             "code_digest": self.learner.code_digest,
             "versions": {"lshape-hf": __version__} | {name: version(name) for name in _LIBRARIES},
         }

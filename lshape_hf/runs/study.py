@@ -52,17 +52,26 @@ def _last_words(log: Path) -> str:
 
 
 def format_results(study: Study, out: Path) -> str:
-    """Mean exact-match accuracy by verb type, over each system's finished runs."""
+    """Mean exact-match accuracy by verb type, and agreement with speakers, over each system's finished runs."""
     groups: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
     for job in study.jobs():
         if is_finished(folder := out / "runs" / job.name):
             groups[job.system, job.condition].append(read_json(folder / METRICS))
     pattern = parse_pattern(study.data.get("pattern", "L"))
     rows = [["accuracy (%)", "condition", "runs", "all", pattern.label(True), pattern.label(False)]]
+    correlations: dict[tuple[str, str, str], list[float]] = defaultdict(list)
     for names, runs in groups.items():
+        for run in runs:
+            for experiment, found in run.get("experiments", {}).items():
+                correlations[experiment, *names].append(found["pearson"])
+        if "experiments" in runs[0] and "accuracy" not in runs[0]:
+            continue
         columns = ([run[key] for run in runs if key in run] for key in ("accuracy", "l_accuracy", "nl_accuracy"))
         rows.append([*names, str(len(runs)), *(percent(mean(shares) if shares else None, 1) for shares in columns)])
-    return text_table(rows)
+    agreement = [["Pearson r with speakers", "system", "condition", "runs", "r"]]
+    for key, values in sorted(correlations.items(), key=lambda entry: entry[0][0]):
+        agreement.append([*key, str(len(values)), "-" if None in values else f"{mean(values):.3f}"])
+    return "\n\n".join(map(text_table, [table for table in (rows, agreement) if len(table) > 1] or [rows]))
 
 
 def run_study(study: Study, out: Path, slots: int | None = None, slurm: bool = False) -> list[str]:

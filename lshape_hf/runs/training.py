@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +16,8 @@ from lshape_hf.models.prediction import with_predictions
 from lshape_hf.models.registry import DEFAULT_VARIANT, find_learner, register
 from lshape_hf.paradigms.cells import gloss
 from lshape_hf.paradigms.data import DataSpec
+from lshape_hf.paradigms.experiments import lexicon_name
+from lshape_hf.paradigms.experiments.experiment import Experiment
 from lshape_hf.paradigms.item_files import write_items
 from lshape_hf.paradigms.items import Item
 from lshape_hf.runs import folder as run_folder
@@ -23,6 +25,8 @@ from lshape_hf.runs.basis import data_basis
 from lshape_hf.runs.record import Record, Run
 lazy from lshape_hf.scoring.summary import score_items
 lazy from lshape_hf.scoring.wug import suitable_wug
+lazy from lshape_hf.scoring.wug.experiments import run_experiment
+lazy from lshape_hf.scoring.wug.scores import require_askable
 lazy from lshape_hf.scoring.wug.verbs import nonce_verbs
 
 logger = logging.getLogger(__name__)
@@ -41,6 +45,8 @@ def _fit(record: Record, checkpoints: Path, show_progress: bool) -> tuple[Inflec
     training = record.training(checkpoints, show_progress=show_progress, observe=partial(_wug_point, record.run.nonce))
     if record.run.nonce:  # A fault in the file should not wait until after training.
         nonce_verbs(record.run.nonce, training.exposure)
+    for experiment in record.experiments:
+        require_askable(training.exposure, experiment)
     inflector = record.learner.inflector.fit(training)
     if not isinstance(inflector, Inflector):
         raise InputError(f"the method fit of {record.learner.name} must return the fitted learner")
@@ -66,6 +72,13 @@ def _score_test_items(inflector: Inflector, items: list[Item], beams: int, folde
     return score_items(predicted) | {"unreadable_items": obstacles.total()}
 
 
+def _agreement(inflector: Inflector, experiment: Experiment, folder: Path) -> dict[str, Any]:
+    """Only these figures go into the metrics, which may be published."""
+    result = run_experiment(inflector, experiment)
+    result.save(folder)
+    return {key: result.summary[key] for key in ("pearson", "spearman", "candidates", "unscored")}
+
+
 def _complete(
     record: Record, out: Path, overwrite: bool, show_progress: bool
 ) -> tuple[dict[str, Any], Inflector | None]:
@@ -81,6 +94,8 @@ def _complete(
         metrics = _score_test_items(inflector, parts.test, getattr(record.recipe, "beams", 1), draft)
         if wug := suitable_wug(inflector, record.run.nonce):
             wug.save(draft)
+        if record.experiments:
+            metrics["experiments"] = {one.name: _agreement(inflector, one, draft) for one in record.experiments}
         return metrics | inflector.own_metrics(parts.train, parts.test)
 
     return run_folder.complete_run(out, record, overwrite, fit, test), fitted
@@ -97,11 +112,23 @@ def train(run: Run, out: Path, overwrite: bool = False, show_progress: bool = Tr
 
 
 def planned_run(
-    variant: str, data: Mapping[str, Any], preset: str | None, seed: int, options: Mapping[str, Any]
+    variant: str,
+    data: Mapping[str, Any],
+    preset: str | None,
+    seed: int,
+    options: Mapping[str, Any],
+    experiments: Sequence[str] = (),
 ) -> Run:
     """A run as a command names it: without data it has the learner's usual, and the seed draws a task's split."""
-    data = data or find_learner(variant).inflector.usual_data
-    return Run(DataSpec.parse({"run": str(seed), **data} if "task" in data else data), variant, preset, seed, options)
+    lexicons = [*dict.fromkeys(filter(None, map(lexicon_name, experiments)))]
+    if len(lexicons) > 1:
+        raise InputError(f"{' and '.join(lexicons)} have different lexicons; train a model for each, or use a study")
+    if lexicons:
+        data = {**data, "experiment": lexicons[0]}
+    elif not experiments:
+        data = data or find_learner(variant).inflector.usual_data
+    spec = DataSpec.parse({"run": str(seed), **data} if "task" in data else data)
+    return Run(spec, variant, preset, seed, options, experiments=tuple(experiments))
 
 
 def fit(
@@ -122,9 +149,10 @@ def fit(
     'kupata'
     """
     given = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in options.items()}
+    experiments = [experiment] if (experiment := given.pop("experiment", None)) else []
     data = {name: value for name in DataSpec.model_fields if (value := given.pop(name, None)) is not None}
     name = variant if isinstance(variant, str) else register(variant)
-    record = Record(planned_run(name, data, os.fspath(preset) if preset else None, seed, given))
+    record = Record(planned_run(name, data, os.fspath(preset) if preset else None, seed, given, experiments))
     if out is not None:
         if fitted := _complete(record, Path(out), overwrite, show_progress=True)[1]:
             return fitted

@@ -40,7 +40,7 @@ def report(folder):
     contents = find_runs(folder)
     results = [load_run(files) for files in contents.runs]
     analysis = analyse(results)
-    return analysis.tables, render_page(contents, results, analysis, {}, folder)
+    return analysis.tables, render_page(contents, results, analysis, [], {}, folder)
 
 
 def systems(folder):

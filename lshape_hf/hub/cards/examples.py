@@ -6,7 +6,6 @@ from lshape_hf.models.inflector import Exposure, Inflector
 from lshape_hf.paradigms.cells import LEMMA, parse_cell
 from lshape_hf.paradigms.forms import STRESS_MARKS, join_segments
 from lshape_hf.paradigms.items import Item, Source
-from lshape_hf.paradigms.lexicons.notations import notation_of
 
 _SOURCE_CELLS = parse_cell("1SG.IND"), parse_cell("2SG.IND")
 _FIRST_TARGET = parse_cell("2SG.SBJV")
@@ -18,8 +17,7 @@ _VERBS = {
 
 
 def _known_verbs(exposure: Exposure) -> list[Item]:
-    notation = notation_of(exposure.lexicon, exposure.symbols)
-    verbs = _VERBS.get(notation.lexicon if notation else exposure.lexicon or "", [])
+    verbs = _VERBS.get(exposure.notation.lexicon if exposure.notation else exposure.lexicon or "", [])
     targets = sorted((cell for cell in exposure.cells if cell not in _SOURCE_CELLS), key=_FIRST_TARGET.__ne__)
     return [Item(tuple(map(Source, forms, _SOURCE_CELLS, strict=True)), cell) for forms in verbs for cell in targets]
 

@@ -62,7 +62,7 @@ class InflectionPipeline(Pipeline):
             if obstacle := reader.form_obstacle(form):
                 raise InputError(obstacle)
             # Such a form may be spelling, which only a model of the built-in lexicon has transcribed by now.
-            if STRESS not in form and STRESS in exposure.symbols and exposure.is_spanish_ipa and not exposure.lexicon:
+            if STRESS not in form and STRESS in exposure.symbols and exposure.notation and not exposure.lexicon:
                 raise InputError(f"the model reads IPA with the stress mark {STRESS}, which {form!r} lacks")
         return self.tokenizer(line_of(item, exposure.segments), return_tensors="pt", split_special_tokens=True)
 

@@ -25,6 +25,7 @@ from lshape_hf.paradigms.data.leaks import (
 from lshape_hf.paradigms.data.pairs.tasks import task_parts
 from lshape_hf.paradigms.data.reinflection import SourceOrder, verb_items
 from lshape_hf.paradigms.data.splits import MAX_VERBS, MIN_VERBS, Split, draw_split, read_splits
+from lshape_hf.paradigms.experiments import experiment_lexicon
 from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.items import Item, Parts, paradigms_of, verbs_of
 from lshape_hf.paradigms.lexicons import BUILT_IN
@@ -41,7 +42,9 @@ logger = logging.getLogger(__name__)
 
 
 class DataSpec(LexiconOptions):
-    """The data of one run: verbs of a lexicon, the files `train`, `dev` and `test`, or a built-in `task`."""
+    """The data of one run: verbs of a lexicon, the files `train`, `dev` and `test`, a built-in `task`, or the
+    lexicon of a published `experiment`.
+    """
 
     condition: str = "10L_90NL"
     run: str = "1_1"
@@ -56,6 +59,7 @@ class DataSpec(LexiconOptions):
     match_classes: bool = False
     task: str | None = None
     size: str = "regular"
+    experiment: str | None = None
     train_verbs: PositiveInt | None = None
     source_order: SourceOrder = "random"
 
@@ -67,6 +71,9 @@ class DataSpec(LexiconOptions):
     @model_validator(mode="after")
     def _check(self) -> Self:
         pattern = parse_pattern(self.pattern)
+        if self.experiment is not None:
+            others = DataSpec.model_fields.keys() - {"experiment", "train_verbs"}
+            self._refuse_beside(f"--experiment {self.experiment}, which has its own lexicon", *sorted(others))
         if self.task is not None:
             self._refuse_beside("--task", "train", "dev", "test", *_DRAWING_FIELDS)
             if not re.fullmatch("[0-9]{1,10}", self.run):
@@ -89,7 +96,7 @@ class DataSpec(LexiconOptions):
     @property
     def is_drawn(self) -> bool:
         """Whether the items are made from a lexicon."""
-        return self.train is None and self.task is None
+        return self.train is None and self.task is None and self.experiment is None
 
     @property
     def built_in_lexicon(self) -> str | None:
@@ -102,6 +109,8 @@ class DataSpec(LexiconOptions):
 
 def options_in_effect(data: Mapping[str, Any]) -> dict[str, Any]:
     """Stored data options, less the defaults of those that the others leave unused."""
+    if data.get("experiment"):
+        return {name: data.get(name) for name in ("experiment", "train_verbs")}
     unused = {"size", *(SPLITTER_FIELDS if data.get("splits") else ())}
     if data.get("train") or data.get("task"):
         unused = {*_DRAWING_FIELDS, *(("size", "run") if data.get("train") else ())}
@@ -145,7 +154,7 @@ def holds_out_dev(spec: DataSpec) -> bool:
     if spec.train_verbs:
         return False
     if spec.splits is None:
-        return spec.train is not None and spec.dev is None
+        return (spec.train or spec.experiment) is not None and spec.dev is None
     return not _split(spec, spec.load_lexicon(), parse_run(spec.run)[0])["dev"]
 
 
@@ -168,6 +177,8 @@ def load_parts(spec: DataSpec) -> Parts:
     pattern = parse_pattern(spec.pattern)
     if spec.task is not None:
         return task_parts(spec.task, spec.size, int(spec.run))
+    if spec.experiment is not None:
+        return _with_dev(Parts(experiment_lexicon(spec.experiment), [], []))
     if spec.train is None:
         return lexicon_parts(spec, spec.load_lexicon())
 
@@ -239,7 +250,7 @@ def _first_verbs(items: list[Item], count: int) -> list[Item]:
 
 def training_parts(spec: DataSpec) -> Parts:
     """The data fit to train on."""
-    parts = load_parts(spec) if spec.task else checked_parts(load_parts(spec), spec)
+    parts = load_parts(spec) if spec.task or spec.experiment else checked_parts(load_parts(spec), spec)
     return parts._replace(train=_first_verbs(parts.train, spec.train_verbs)) if spec.train_verbs else parts
 
 

@@ -150,7 +150,7 @@ def _shared_forms(paradigms: dict[str, Paradigm], places: Places) -> dict[str, P
 
 def audit(spec: DataSpec) -> Audit:
     """Audit the data as given, before `on_leak` applies."""
-    lexicon = None if spec.train else spec.load_lexicon()
+    lexicon = spec.load_lexicon() if spec.is_drawn else None
     parts = lexicon_parts(spec, lexicon) if lexicon else load_parts(spec)
     named = name_verbs(parts)
     audits = {part: _audit_part(items, named[part]) for part, items in parts._asdict().items()}

@@ -1,7 +1,9 @@
 """What speakers did with invented words: a row for each candidate form, with their rating or its share of answers."""
 
+import hashlib
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from lshape_hf.paradigms.experiments.stem_tests import StemTest
@@ -46,3 +48,9 @@ class Experiment:
     stem_test: StemTest | None = None
     """If speakers chose between stems. Then a row is a verb, and `human` its share of L stems over all frames."""
     citation: str = ""
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same rows, however their file was saved."""
+        rows = [(row.question, row.item.targets, float(row.human), row.group) for row in self.rows]
+        return hashlib.sha256(repr((self.task, rows)).encode()).hexdigest()[:8]

@@ -212,7 +212,7 @@ def read_experiment(path: Path) -> Experiment:
         line._replace(judgement=line.judgement._replace(item=line.judgement.item._replace(lemma=lemma)))
         for line, lemma in zip(lines, verbs_of(line.judgement.item for line in lines), strict=True)
     ]
-    name, task = name_of_file(path), next(iter(tasks), None)
+    name, task = Path(path.name.removesuffix(".gz")).stem, next(iter(tasks), None)
     repeats = len(lines) - len({line.candidate for line in lines})
     if lines[0].participant or (task in (None, "rating") and 4 * repeats > len(lines)):
         if not lines[0].participant:
@@ -221,7 +221,3 @@ def read_experiment(path: Path) -> Experiment:
             )
         return _of_responses(name, lines, task if lines[0].participant else "rating")
     return _of_means(name, [line.judgement for line in lines], task)
-
-
-def name_of_file(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem

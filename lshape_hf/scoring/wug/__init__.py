@@ -4,14 +4,13 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 from scipy.special import expit
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import write_json
-from lshape_hf.models.inflector import Inflector
 from lshape_hf.paradigms.cells import paradigm_order
 from lshape_hf.paradigms.endings import Endings
 from lshape_hf.paradigms.experiments.stem_tests import StemTest
@@ -25,6 +24,9 @@ from lshape_hf.scoring.tally import stem_rule
 from lshape_hf.scoring.text import fingerprint, signature
 from lshape_hf.scoring.wug.verbs import NonceVerb, NonceVerbs, Setting, nonce_verbs
 from lshape_hf.tables.reader import read_table
+
+if TYPE_CHECKING:
+    from lshape_hf.models.inflector import Inflector
 
 WUG_FORMAT = 1
 WUG_SUMMARY, WUG_RESPONSES = "wug.json", "wug.tsv"

@@ -1,12 +1,13 @@
-"""A wug test's summary as plain text."""
+"""The summaries of stem tests and of experiments, as plain text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lshape_hf.paradigms.cells import gloss
 from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.scoring.text import percent, text_table
 from lshape_hf.scoring.wug import follows_order
+from lshape_hf.scoring.wug.agreement import METHODS
 
 _MEASURES = ("l_stem_rate", "other_stem_rate", "neither_rate", "l_share", "forced_choice")
 CONTROL_TITLES = {"swapped": "control: stems swapped", "outside": "control: target outside"}
@@ -53,3 +54,47 @@ def format_wug(summary: Mapping[str, Any]) -> str:
         notes.append(f"against your participants, over {fit['items']} items: Pearson {pearson}, Spearman {spearman}")
     notes += [f"left out {verb}: {reason}" for verb, reason in summary["unreadable_verbs"].items()]
     return "\n".join([text_table(rows), "", *notes, f"signature: {summary['signature']}"])
+
+
+def _coefficient(value: float | None, interval: Sequence[float] | None = None) -> str:
+    if value is None:
+        return "undefined"
+    return f"{value:z.3f}" + (" [{:z.2f}, {:z.2f}]".format(*interval) if interval else "")
+
+
+def _agreement_row(name: str, found: Mapping[str, Any]) -> list[str]:
+    coefficients = [_coefficient(found[method], found[f"{method}_interval"]) for method in METHODS]
+    return [
+        name,
+        str(found["candidates"]),
+        *coefficients,
+        "-" if found["ceiling"] is None else f"{found['ceiling']:.2f}",
+    ]
+
+
+def format_experiment(summary: Mapping[str, Any]) -> str:
+    rows = [[summary["experiment"], "candidates", "Pearson [95%]", "Spearman [95%]", "ceiling"]]
+    rows += [
+        _agreement_row(f"  {name or '(none)'}", found) for name, found in ({"all": summary} | summary["groups"]).items()
+    ]
+    human = "ratings" if summary["task"] == "rating" else f"shares of {summary['task']}s"
+    notes = [f"the speakers' {human} are set beside the model's {summary['score']}"]
+    if summary["pearson"] is None:
+        notes.append("a correlation needs three candidates, and scores and ratings that are not all the same")
+    if summary["unscored"]:
+        notes.append(f"unscored: {summary['unscored']} that the model cannot read or gives no chance; they are kept in")
+    if summary["floor"] is not None:
+        notes.append(f"floor: the groups' means alone give Pearson {summary['floor']:.3f}")
+    if summary["distance"] is not None:
+        notes.append(
+            f"distance: {percent(summary['distance'], 1)}% of the model's answers differ from the speakers' shares"
+        )
+    if summary["aic"] is not None:
+        notes.append(f"AIC: {summary['aic']:.1f} (lower is better)")
+    for name, found in summary["published"].items():
+        official = "" if found["aic"] is None else f", AIC {found['aic']:.1f}"
+        notes.append(f"{name}: Pearson {found['pearson']:.3f}, Spearman {found['spearman']:.3f}{official}")
+    if summary["citation"]:
+        notes.append(f"data: {summary['citation']}")
+    ending = f"\n{format_wug(summary)}" if "controls" in summary else f"signature: {summary['signature']}"
+    return "\n".join([text_table(rows), "", *notes, ending])

@@ -4,17 +4,19 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lshape_hf.errors import InputError
-from lshape_hf.models.inflector import Exposure
 from lshape_hf.paradigms.cells import gloss, resolve_cell
 from lshape_hf.paradigms.experiments.stem_tests import Frame, StemTest, default_test
 from lshape_hf.paradigms.form_columns import read_forms
 from lshape_hf.paradigms.forms import STRESS, clean_form, unstressed
-from lshape_hf.paradigms.lexicons.notations import Notation, notation_of
+from lshape_hf.paradigms.lexicons.notations import Notation
 from lshape_hf.paradigms.patterns import Pattern, parse_pattern
 from lshape_hf.tables.reader import located, read_table
+
+if TYPE_CHECKING:
+    from lshape_hf.models.inflector import Exposure
 
 MAX_FRAMES = 100_000
 """Over all verbs. Their number grows with the cube of a verb's cells."""
@@ -53,8 +55,7 @@ class Setting(NamedTuple):
         """Whoever names a test vouches that the model is written in its notation."""
         if named:
             return cls(exposure, named, named.notation, parse_pattern(named.pattern))
-        notation = notation_of(exposure.lexicon, exposure.symbols)
-        return cls(exposure, default_test(), notation, parse_pattern(exposure.pattern))
+        return cls(exposure, default_test(), exposure.notation, parse_pattern(exposure.pattern))
 
     def sources_obstacle(self) -> str | None:
         shows_two = 2 in self.exposure.source_counts

@@ -1,6 +1,7 @@
 import csv
 import json
 import math
+import statistics
 import sys
 from dataclasses import replace
 
@@ -9,10 +10,13 @@ import pytest
 from lshape_hf.errors import InputError
 from lshape_hf.models.inflector import Exposure, Hypothesis, Inflector
 from lshape_hf.paradigms.cells import PRESENT_CELLS, parse_cell
+from lshape_hf.paradigms.experiments import load_experiment
 from lshape_hf.paradigms.forms import unstressed
 from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.scoring.wug import read_responses, suitable_wug, wug_test
+from lshape_hf.scoring.wug.experiments import run_experiment
 from lshape_hf.scoring.wug.participants import correlate
+from lshape_hf.scoring.wug.text import format_experiment
 
 SPANISH = Exposure(list(PRESENT_CELLS), list("aeioubdfɡklmnpɾrstxʃˈ"), [2], stressed=True)
 ENDINGS = dict(
@@ -24,6 +28,8 @@ SUBJUNCTIVES = [parse_cell("2SG.SBJV"), parse_cell("3SG.SBJV")]
 
 class Chooser(Inflector):
     """Puts the target's ending on one of the sources' stems, and gives that form odds of 3 to 1."""
+
+    copies_unseen_symbols = False
 
     def __init__(self, choose, exposure=SPANISH):
         super().__init__(exposure)
@@ -182,3 +188,16 @@ def test_the_command(lshape, monkeypatch, tmp_path):
     assert "2SG.SBJV 100.0 0.0 0.0 100.0 75.0 30 27-29" in " ".join(text.split())
     assert len((tmp_path / "responses.csv").read_text(encoding="utf-8").splitlines()) == 1 + 120 + 120 + 90
     assert lshape("wug", "model", "--out", tmp_path / "responses.csv").status == 2
+
+
+def test_the_spanish_test_as_an_experiment_keeps_its_keys_and_needs_only_to_be_named():
+    # With ɐ among its symbols, nothing says that the model learned Spanish.
+    model = Chooser(lambda inside, outside, *_: outside if inside[-1] == "s" else inside)
+    plain, experiment = wug_test(model).summary, load_experiment("nevins-spanish")
+    model.exposure = replace(SPANISH, symbols=[*SPANISH.symbols, "ɐ"])
+    result = run_experiment(model, experiment)
+    assert plain.items() <= result.summary.items()
+    assert result.scores.values.tolist() == pytest.approx([0.25] * 5 + [0.75] * 10)
+    expected = statistics.correlation([0] * 5 + [1] * 10, [row.human for row in experiment.rows])
+    assert (result.summary["pearson"], result.summary["candidates"]) == (pytest.approx(expected), 15)
+    assert "control: stems swapped" in format_experiment(result.summary)
