@@ -1,4 +1,7 @@
-"""Runs each page's `console` and `python` blocks in order, in an empty folder with a small model at runs/demo."""
+"""Runs each page's `console` and `python` blocks in order, in an empty folder with a small model at runs/demo.
+
+A block with a file name after its language is saved as that file.
+"""
 
 import doctest
 import re
@@ -12,7 +15,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(console|python|\w+ [\w.-]+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda p: p.name)
@@ -22,7 +25,9 @@ def test_examples_run(page, lshape, demo_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, code in BLOCK.findall(page.read_text()):
-        if language == "console":
+        if file := language.partition(" ")[2]:
+            Path(file).write_text(code, encoding="utf-8")
+        elif language == "console":
             for command in re.findall(r"^\$ (.*)", code.replace("\\\n", ""), re.MULTILINE):
                 if command.startswith("lshape "):
                     outcome = lshape(*shlex.split(command, comments=True)[1:])

@@ -59,7 +59,7 @@ def _require_learner(found: Any, where: object) -> type[Inflector]:
 def register(learner: type[Inflector]) -> str:
     """Let this process train a class and open its checkpoints. Returns its name."""
     kind = _require_learner(learner, getattr(learner, "__name__", learner)).kind
-    if kind in BUILT_IN and learner is not inflector_class(kind):
+    if any(kind in (ours.name, ours.inflector.kind) and learner is not ours.inflector for ours in _built_in()):
         raise InputError(f"a built-in learner is named {kind}; give the class another name")
     _registered[kind] = learner
     return kind
@@ -110,10 +110,14 @@ def _variants_of(inflector: type[Inflector]) -> list[Learner]:
     return [Learner(name, inflector, variant) for name, variant in variants.items()]
 
 
+def _built_in() -> Iterator[Learner]:
+    for place in BUILT_IN.values():
+        yield from _variants_of(resolve_name(place))
+
+
 def learners() -> Iterator[Learner]:
     """Ours first. Each is imported only when it is reached."""
-    for kind in BUILT_IN:
-        yield from _variants_of(resolve_name(BUILT_IN[kind]))
+    yield from _built_in()
     for kind in sorted({*_registered, *entry_points(group=ENTRY_POINTS).names}.difference(BUILT_IN)):
         try:
             if inflector := inflector_class(kind):

@@ -1,7 +1,7 @@
 """The report's tidy tables. Each is written as a CSV file, and the page and figures show nothing else."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, product
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from lshape_hf.paradigms.patterns import Pattern
+from lshape_hf.reports.curves import sweep_table, training_table
 from lshape_hf.reports.folders import natural_key
 from lshape_hf.reports.methods import cautions, methods
 from lshape_hf.reports.results import Groups, RunResult
@@ -61,6 +62,7 @@ def _runs(results: Iterable[RunResult], following_order: frozenset[tuple[str, st
                 "items": result.tally.counts["items"].sum(),
                 "verbs": len({*result.measures["accuracy"].index} - {""}) or None,
             }
+            | {name: result.metrics.get(name) for name in result.record.get("own_metrics", ())}
             | {name: overall(verbs) for name, verbs in result.measures.items()}
             | {f"wug_distance_{name}": gap for name, gap in distances.items() if gap is not None}
         )
@@ -187,7 +189,7 @@ def _verbs(results: Iterable[RunResult]) -> pd.DataFrame:
     return pd.concat(tables, names=["system", "condition", "run"]).reset_index()
 
 
-def analyse(results: Sequence[RunResult]) -> Analysis:
+def analyse(results: Sequence[RunResult], swept: Mapping[str, Mapping[str, str]] = frozendict()) -> Analysis:
     groups: Groups = {}
     for result in results:
         groups.setdefault((result.files.system, result.files.condition), []).append(result)
@@ -195,7 +197,9 @@ def analyse(results: Sequence[RunResult]) -> Analysis:
     following_order = frozenset(result.files[:2] for result in results if result.follows_order)
     tables = {
         "runs": _runs(results, following_order),
-        "estimates": _estimates(groups),
+        "estimates": (estimates := _estimates(groups)),
+        "sweep": sweep_table(estimates, swept),
+        "training": training_table(results),
         "differences": _differences(groups, following_order),
         **_pooled_tables(groups, pattern),
         "verbs": _verbs(results),

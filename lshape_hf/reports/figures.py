@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from lshape_hf.paradigms.cells import gloss, paradigm_order
 from lshape_hf.paradigms.experiments.stem_tests import default_test
 from lshape_hf.reports.analysis import Analysis
+from lshape_hf.reports.curve_drawing import curve_figure
 from lshape_hf.reports.drawing import STYLE, Panel, dot_figure, heat_map
 from lshape_hf.reports.results import ORDER_AGREEMENT, wug_measure
 from lshape_hf.reports.speakers.comparison import Comparison
@@ -18,6 +19,7 @@ from lshape_hf.scoring.tally import group_names
 
 MAX_DRAWN_CELLS = 120
 MAX_WUG_PANELS = 12
+LEAST_EVALUATIONS = 3
 
 
 def verb_panels(analysis: Analysis, measure: str) -> list[Panel]:
@@ -54,7 +56,27 @@ def order_panels(analysis: Analysis) -> list[Panel]:
     return [panel] if analysis.has(ORDER_AGREEMENT) else []
 
 
+def _curves(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
+    name = analysis.pattern.label(True)
+    wug = [Panel(wug_measure("l_stem_rate"), f"Nonce verbs with {name} stem"), *order_panels(analysis)]
+    if (sweep := analysis.tables.get("sweep")) is not None:
+        points, option = sweep.rename(columns={"value": "x"}), sweep["option"].iloc[0]
+        accuracy = [panel._replace(title=f"Accuracy, {panel.title}") for panel in verb_panels(analysis, "accuracy")]
+        yield "sweep", curve_figure(points, accuracy, analysis.systems, option)
+        if analysis.has(wug[0].measure):
+            yield "sweep_wug", curve_figure(points, wug, analysis.systems, option)
+    if (training := analysis.tables.get("training")) is not None:
+        steps = training.groupby(["system", "condition", "run"])["step"].transform("nunique")
+        runs = training[steps >= LEAST_EVALUATIONS].rename(columns={"step": "x"})
+        points = runs.groupby(["system", "condition", "measure", "x"])["value"].agg(mean="mean", low="min", high="max")
+        if panels := [
+            one for one in (Panel("dev_accuracy", "Dev accuracy"), *wug) if one.measure in {*runs["measure"]}
+        ]:
+            yield "training", curve_figure(points.reset_index(), panels, analysis.systems, "training step")
+
+
 def _figures(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
+    yield from _curves(analysis)
     name, other = analysis.pattern.label(True), analysis.pattern.label(False)
     stress_ignored = verb_panels(analysis, "accuracy_ignoring_stress") if analysis.stress_matters else []
     cells_asked, controls, order = wug_panels(analysis, "l_stem_rate"), control_panels(analysis), order_panels(analysis)

@@ -49,7 +49,7 @@ def _load(runs: Sequence[RunFiles], pattern: Pattern | None) -> list[RunResult]:
 
 
 def _write(contents: Contents, results: Sequence[RunResult], draft: Path) -> None:
-    analysis, comparisons = analyse(results) if results else None, compare_with_speakers(contents.runs)
+    analysis, comparisons = analyse(results, contents.swept) if results else None, compare_with_speakers(contents.runs)
     for name, table in ((analysis.tables if analysis else {}) | speaker_tables(comparisons)).items():
         write_frame(draft / f"{name}.csv", table)
     page = render_page(contents, results, analysis, comparisons, write_figures(analysis, comparisons, draft), draft)

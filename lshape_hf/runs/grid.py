@@ -1,5 +1,6 @@
 """A study file, and the runs that it stands for."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import product
@@ -7,7 +8,7 @@ from math import prod
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.models.presets import own_share
@@ -24,7 +25,13 @@ NO_CONDITION = "all"
 _DATA_OPTIONS = DataSpec.model_fields.keys() - {"condition", "run", "experiment"}
 _Name = Annotated[str, Field(pattern=r"^\w[\w.+-]{0,79}$")]
 _Seed = Annotated[int, Field(ge=0, lt=2**31)]
-_Number = Annotated[str, Field(pattern=r"^-?[0-9.][0-9._eE+-]{0,20}$")]
+
+
+def _number(text: str) -> str:
+    """It stays as typed, for a folder's name."""
+    if not re.fullmatch(r"-?(\d+(_\d+)*\.?\d*|\.\d+)(e[+-]?\d+)?", text, re.IGNORECASE):
+        raise ValueError("it is not a number")
+    return text.replace("_", "")
 
 
 def _listed(value: Any) -> Any:
@@ -101,7 +108,7 @@ class Study(Settings):
     runs: Annotated[_Listed[str], BeforeValidator(lambda runs: RUNS if runs == "all" else runs)] = ["1_1", "2_1", "3_1"]
     seed: _Seed = 0
     seeds: _Listed[_Seed] = []
-    sweep: dict[str, _Listed[_Number]] = {}
+    sweep: dict[str, _Listed[Annotated[str, AfterValidator(_number)]]] = {}
     preset: str | None = None
     recipe: dict[str, Any] = {}
     nonce: str | None = None

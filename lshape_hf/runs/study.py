@@ -46,6 +46,15 @@ def pending_jobs(study: Study, out: Path) -> list[Job]:
     return [job for job in jobs if not is_finished(out / "runs" / job.name)]
 
 
+def begin_study(study: Study, out: Path) -> list[Job]:
+    """Write `study.json`, and return the runs still to do."""
+    pending = pending_jobs(study, out)
+    jobs = [{key: getattr(job, key) for key in ("system", "condition", "label", "swept")} for job in study.jobs()]
+    settings = study.model_dump(mode="json", exclude={"data"}) | study.data
+    write_json(out / STUDY_MANIFEST, {"format": STUDY_FORMAT, "name": study.name, "study": settings, "jobs": jobs})
+    return pending
+
+
 def _last_words(log: Path) -> str:
     lines = log.read_text(encoding="utf-8", errors="replace").strip().splitlines() if log.is_file() else []
     return f"{lines[-1]} (see {log})" if lines else "its process was stopped"
@@ -76,10 +85,7 @@ def format_results(study: Study, out: Path) -> str:
 
 def run_study(study: Study, out: Path, slots: int | None = None, slurm: bool = False) -> list[str]:
     """Do the runs that are not finished yet, and return the names of those that failed."""
-    pending, total = pending_jobs(study, out), len(study.jobs())
-    jobs = [{key: getattr(job, key) for key in ("system", "condition", "label", "swept")} for job in study.jobs()]
-    settings = study.model_dump(mode="json", exclude={"data"}) | study.data
-    write_json(out / STUDY_MANIFEST, {"format": STUDY_FORMAT, "name": study.name, "study": settings, "jobs": jobs})
+    pending, total = begin_study(study, out), len(study.jobs())
     logger.info(f"{total - len(pending)} of {total} runs are finished")
     if not pending:
         return []

@@ -96,7 +96,9 @@ def _complete(
             wug.save(draft)
         if record.experiments:
             metrics["experiments"] = {one.name: _agreement(inflector, one, draft) for one in record.experiments}
-        return metrics | inflector.own_metrics(parts.train, parts.test)
+        own = inflector.own_metrics(parts.train, parts.test)
+        record.content["own_metrics"] = [*own]
+        return metrics | own
 
     return run_folder.complete_run(out, record, overwrite, fit, test), fitted
 

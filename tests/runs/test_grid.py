@@ -1,0 +1,101 @@
+"""Studies over item files and tasks, with seeds and sweeps."""
+
+import json
+from collections import Counter
+
+import pandas as pd
+import pytest
+
+from lshape_hf.errors import InputError
+from lshape_hf.paradigms.data import training_parts
+from lshape_hf.reports import write_report
+from lshape_hf.runs.grid import Study
+from lshape_hf.runs.study import begin_study
+from lshape_hf.runs.training import train
+
+
+@pytest.fixture
+def study(tmp_path):
+    def read(text):
+        (tmp_path / "study.yaml").write_text(text)
+        return Study.read(tmp_path / "study.yaml")
+
+    return read
+
+
+def plan(study):
+    return [(job.name, job.run.seed) for job in study.jobs()]
+
+
+def test_seeds_repeat_a_run_on_the_same_data(study, tmp_path):
+    files = study("variants: [analogy]\ntrain: words\nseeds: [4, 5]")
+    assert plan(files) == [("analogy/all_4", 4), ("analogy/all_5", 5)]
+    assert {job.run.data.train for job in files.jobs()} == {str(tmp_path / "words")}
+    drawn = study("variants: [analogy]\nconditions: 10L_90NL\nruns: [2_1]\nseeds: 4, 5")
+    assert plan(drawn) == [("analogy/10L_90NL_2_1_4", 4), ("analogy/10L_90NL_2_1_5", 5)]
+    assert len({job.run.data for job in drawn.jobs()}) == 1
+
+
+def test_a_tasks_split_has_the_seed_that_the_command_line_gives_it(study):
+    tasks = study("variants: [modular]\nruns: [0, 7]")
+    assert plan(tasks) == [("modular/english_0", 0), ("modular/english_7", 7)]
+    assert [job.run.data.run for job in tasks.jobs()] == ["0", "7"]
+
+
+def test_shared_options_reach_the_learners_that_have_them(study):
+    text = "variants: [vanilla, modular, analogy]\ntask: prefix\nruns: [0]\npreset: quick\n"
+    jobs = study(text + "recipe: {steps: 7}\nsweep: {constraints: [3]}").jobs()
+    vanilla, modular, analogy = (job.run.recipe() for job in jobs)
+    assert (vanilla.steps, vanilla.width, modular.steps, modular.constraints) == (7, 64, 7, 3)
+    assert analogy == type(analogy)()
+
+
+def test_smaller_samples_nest_keep_the_shapes_and_leave_the_test_alone(toy_data):
+    data = toy_data.model_copy(update={"verbs": 30, "condition": "30L_70NL"})
+    whole, small, large = (training_parts(data.model_copy(update={"train_verbs": n})) for n in (None, 7, 14))
+    verbs = [{item.lemma: item.shape for item in parts.train} for parts in (small, large, whole)]
+    assert verbs[0].keys() < verbs[1].keys() < verbs[2].keys()
+    assert [Counter(shapes.values()) for shapes in verbs[:2]] == [{"L": 2, "NL": 5}, {"L": 4, "NL": 10}]
+    assert small[1:] == large[1:] == whole[1:]
+    with pytest.raises(InputError, match="train has only 21"):
+        training_parts(data.model_copy(update={"train_verbs": 22}))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sweep: {verbs: [20, 30]}", "sweep train_verbs"),
+        ("sweep: {dropuot: [0.1]}", "did you mean 'dropout'"),
+        ("sweep: {dropout: [0.1, 2]}", "dropout is '2'"),
+        ("sweep: {optimizer: [adam, muon]}", "is not a number"),
+        ("sweep: {dropout: [0.1, 0.1]}", "0.1 is listed twice"),
+        ("sweep: {dropout: [0.1]}\nrecipe: {dropout: 0.2}", "swept, and also set"),
+        ("recipe: {stepz: 3}", "did you mean 'steps'"),
+        ("seeds: [1]\nseed: 2", "give only one"),
+        ("train: a.tsv\nruns: [1_1]", "repeat a run with `seeds`"),
+        ("train: a.tsv\nconditions: [50L_50NL]", "has no effect with --train"),
+        ("conditions: {small: {trian: a.tsv}}", "did you mean 'train'"),
+    ],
+)
+def test_faults_are_named(study, text, message):
+    with pytest.raises(InputError, match=message):
+        study(f"variants: [copy]\n{text}")
+
+
+def test_the_report_draws_a_sweep_and_the_wug_test_through_training(study, tiny, tmp_path):
+    text = (
+        f"variants: [vanilla, analogy]\nconditions: [50L_50NL]\nruns: [1_1]\nverbs: 10\nrecipe: {tiny | {'beams': 1}}\n"
+    )
+    swept, out = study(text + "sweep: {train_verbs: [7, 4]}"), tmp_path / "out"
+    for job in begin_study(swept, out):
+        train(job.run, out / "runs" / job.name, show_progress=False)
+    page = write_report(out)
+    curve = pd.read_csv(page.with_name("sweep.csv")).query("system == 'analogy' and measure == 'accuracy'")
+    stored = [out / f"runs/analogy/50L_50NL+train_verbs-{count}_1_1/metrics.json" for count in (4, 7)]
+    assert curve[["condition", "value"]].to_numpy().tolist() == [["50L_50NL", 4], ["50L_50NL", 7]]
+    assert curve["mean"].tolist() == pytest.approx(
+        [json.loads(path.read_text())["accuracy"] for path in stored], abs=1e-4
+    )
+    steps = pd.read_csv(page.with_name("training.csv")).groupby("measure")["step"].unique()
+    assert sorted(steps["dev_accuracy"]) == sorted(steps["wug_l_stem_rate"]) == [4, 8, 12]
+    assert all(f"{name}.pdf" in page.read_text() for name in ("sweep", "sweep_wug", "training"))

@@ -1,0 +1,8 @@
+# The modular network beside `copy` and `analogy`, on ten random splits of Wilson's three sizes of English.
+variants: [modular, {variant: copy, steps: 600}, analogy]
+task: english
+conditions:
+  minimal: {size: minimal}
+  regular: {size: regular}
+  all: {size: all}
+runs: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
