@@ -83,9 +83,8 @@ def test_faults_are_named(study, text, message):
 
 
 def test_the_report_draws_a_sweep_and_the_wug_test_through_training(study, tiny, tmp_path):
-    text = (
-        f"variants: [vanilla, analogy]\nconditions: [50L_50NL]\nruns: [1_1]\nverbs: 10\nrecipe: {tiny | {'beams': 1}}\n"
-    )
+    text = "variants: [vanilla, analogy]\nconditions: [50L_50NL]\nruns: [1_1]\nverbs: 10\n"
+    text += f"recipe: {tiny | {'beams': 1}}\n"
     swept, out = study(text + "sweep: {train_verbs: [7, 4]}"), tmp_path / "out"
     for job in begin_study(swept, out):
         train(job.run, out / "runs" / job.name, show_progress=False)
