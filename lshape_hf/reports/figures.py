@@ -61,7 +61,7 @@ def _curves(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
     wug = [Panel(wug_measure("l_stem_rate"), f"Nonce verbs with {name} stem"), *order_panels(analysis)]
     if (sweep := analysis.tables.get("sweep")) is not None:
         points, option = sweep.rename(columns={"value": "x"}), sweep["option"].iloc[0]
-        accuracy = [panel._replace(title=f"Accuracy, {panel.title}") for panel in verb_panels(analysis, "accuracy")]
+        accuracy = [panel._replace(title=f"{panel.title}: accuracy") for panel in verb_panels(analysis, "accuracy")]
         yield "sweep", curve_figure(points, accuracy, analysis.systems, option)
         if analysis.has(wug[0].measure):
             yield "sweep_wug", curve_figure(points, wug, analysis.systems, option)

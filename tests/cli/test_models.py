@@ -45,7 +45,7 @@ def test_predict_does_not_overwrite_unasked(lshape, demo_model, items):
         ("kˈanto", "gˈanto", "'g' (U+0067) of 'gˈanto'; it knows 'ɡ' (U+0261)"),
         ("kˈanto", "k'anto", "it knows 'ˈ' (U+02C8)"),
         ("3PL.IND", "V;PST;3;PL", "never saw the tag V;PST;3;PL"),
-        ("kˈanto", "ka" * 40, "has 80 segments"),
+        ("kˈanto", "kˈa" + "ka" * 39, "has 81 segments"),
     ],
 )
 def test_unreadable_items_are_refused_with_their_line(lshape, demo_model, items, tmp_path, old, new, message):

@@ -9,6 +9,7 @@ from transformers import AutoModel
 from transformers.dynamic_module_utils import get_class_from_dynamic_module
 
 from lshape_hf import load
+from lshape_hf.errors import InputError
 from lshape_hf.hub.cards.examples import example_items
 from lshape_hf.models.modular import training as modular_trainer
 from lshape_hf.models.modular.rules import Rule
@@ -157,7 +158,7 @@ def test_train_pushes_after_scoring(options, pairs, lshape, hub, run_card, tmp_p
 def test_train_checks_the_hub_first_and_keeps_a_listing_back(pairs, lshape, hub, tmp_path, monkeypatch):
     pairs.write_text(pairs.read_text() + "mus\tmis\tN;PL\n")
     command = "modular", "train", "--train", pairs, "--test", pairs, "--out", tmp_path / "model", *QUICK
-    command += "--set", "allomorphy=true", "--push-to-hub", "ana/listed"
+    command += "--on-leak", "keep", "--set", "allomorphy=true", "--push-to-hub", "ana/listed"
     with monkeypatch.context() as patch:
         patch.delenv("HF_TOKEN")
         assert "there is no Hub token" in lshape(*command).err
@@ -195,7 +196,7 @@ def test_own_pairs_are_all_used_and_a_run_is_repeatable_but_not_overwritten(pair
     ("line", "options", "message"),
     [
         ("ta4\tta4ka\tN;PL\n", (), "pairs.tsv:7: the symbol '4' (U+0034) of 'ta4' has no features"),
-        ("", ("--task", "korean"), "--task has no effect with --train"),
+        ("", ("--task", "korean"), "--train has no effect with --task"),
         ("", ("--set", "affix_length=1"), "pass --set affix_length=2"),
         ("", ("--set", "constrains=3"), "did you mean 'constraints'?"),
         ("", ("--preset", "papers"), "did you mean 'paper'?"),
@@ -209,9 +210,9 @@ def test_bad_input_is_refused(line, options, message, pairs, lshape, tmp_path):
     assert message in outcome.err
 
 
-def test_every_test_pair_that_training_has_is_counted(pairs, caplog):
-    Record(Run(DataSpec(train=str(pairs), test=str(pairs)), "modular"))
-    assert "6 of 6 test items are also training items" in caplog.text
+def test_every_test_pair_that_training_has_is_counted(pairs):
+    with pytest.raises(InputError, match="leak: 6 items are in two parts"):
+        Record(Run(DataSpec(train=str(pairs), test=str(pairs)), "modular"))
 
 
 def test_only_the_base_cell_is_inflected(lshape, tmp_path):
