@@ -16,10 +16,11 @@ from table import Row
 import lshape_hf
 from lshape_hf.models.inflector import Exposure
 from lshape_hf.models.presets import resolve_recipe
+from lshape_hf.models.seq2seq.timing import now, seconds_a_step
+from lshape_hf.models.seq2seq.trainer import has_fast_bf16
 from lshape_hf.models.training import Training
 from lshape_hf.models.transformer.coder import line_of, unspaced
-from lshape_hf.models.transformer.timing import now, seconds_a_step
-from lshape_hf.models.transformer.trainer import build_trainer, has_fast_bf16
+from lshape_hf.models.transformer.trainer import build_trainer
 from lshape_hf.paradigms.data import DataSpec, training_parts
 
 VARIANT = "feature-invariant"

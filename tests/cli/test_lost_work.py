@@ -16,7 +16,7 @@ from transformers import AutoTokenizer
 import lshape_hf
 from lshape_hf.errors import InputError
 from lshape_hf.memory import within_memory
-from lshape_hf.models.transformer.trainer import InflectionTrainer
+from lshape_hf.models.seq2seq.trainer import InflectionTrainer
 from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.dataset_builder import build_dataset
 from lshape_hf.runs.training import Run, train

@@ -14,13 +14,14 @@ from lshape_hf.errors import InputError
 from lshape_hf.models.inflector import Exposure
 from lshape_hf.models.prediction import with_predictions
 from lshape_hf.models.presets import resolve_recipe
+from lshape_hf.models.seq2seq.trainer import InflectionTrainer, has_fast_bf16
 from lshape_hf.models.training import Training
 from lshape_hf.models.transformer import batches
 from lshape_hf.models.transformer.coder import line_of, spaced
 from lshape_hf.models.transformer.graphs import SummedLoss
 from lshape_hf.models.transformer.muon import orthogonalised
 from lshape_hf.models.transformer.recipe import VARIANTS, Recipe
-from lshape_hf.models.transformer.trainer import InflectionTrainer, build_trainer, has_fast_bf16
+from lshape_hf.models.transformer.trainer import build_trainer
 from lshape_hf.paradigms.cells import PRESENT_CELLS
 from lshape_hf.paradigms.data import DataSpec, training_parts
 from lshape_hf.runs.training import Run, train

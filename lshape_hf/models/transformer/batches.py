@@ -1,15 +1,13 @@
-"""The training batches. Each is a function of the seed and the step, so a resumed run sees the same ones."""
+"""The Transformer's batches, in which items may be weighted or invented."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import accumulate
 from random import Random
-from typing import NamedTuple
 
-import numpy as np
 import torch
 
 from lshape_hf.models.networks import padded
+from lshape_hf.models.seq2seq.batches import Example, StepBatches
 from lshape_hf.models.transformer.alignment import StemAligner
 from lshape_hf.models.transformer.augmentation import Inventor
 from lshape_hf.models.transformer.inflector import TransformerInflector
@@ -22,25 +20,12 @@ _CPU_PIECE_VALUES = 350_000
 _GPU_LENGTH_MULTIPLE = 8
 
 
-class Example(NamedTuple):
-    source: list[int]
-    target: list[int]
-
-
-class Batches(torch.utils.data.Dataset):
-    """Entry `step` is that step's examples, sorted by length."""
-
-    def __init__(
-        self,
-        items: Sequence[Item],
-        inflector: TransformerInflector,
-        recipe: Recipe,
-        seed: int,
-    ) -> None:
-        self.items, self.recipe, self.seed = items, recipe, seed
+class Batches(StepBatches[Recipe]):
+    def __init__(self, items: Sequence[Item], inflector: TransformerInflector, recipe: Recipe, seed: int) -> None:
+        self.items, self.coder = items, inflector.coder()
+        examples = [Example(self.coder.source(item), self.coder.target(item.targets[0])) for item in items]
+        super().__init__(examples, recipe, seed)
         self.weights = item_weights(items, recipe, inflector.exposure)
-        self.coder = inflector.coder()
-        self.examples = [Example(self.coder.source(item), self.coder.target(item.targets[0])) for item in items]
         self.alternating: list[int] = []
         if recipe.invented_stems or recipe.invented_alternations or recipe.favour_rare:
             aligner = StemAligner(items)
@@ -54,20 +39,6 @@ class Batches(torch.utils.data.Dataset):
         self._running_weights = list(
             accumulate(1.0 if self.weights is None else self.weights[index] for index in self.alternating)
         )
-        self._epoch = lru_cache(2)(self._draw_epoch)
-        self._pool = lru_cache(1)(self._draw_pool)
-
-    def __len__(self) -> int:
-        return self.recipe.steps
-
-    def __getitem__(self, step: int) -> list[Example]:
-        pool, index = divmod(step, self.recipe.length_pool)
-        return self._pool(pool)[index]
-
-    def _draw_epoch(self, epoch: int) -> list[int]:
-        generator, count = np.random.default_rng([self.seed, epoch]), len(self.items)
-        order = generator.permutation(count) if self.weights is None else generator.choice(count, count, p=self.weights)
-        return order.tolist()
 
     def _example(self, index: int, random: Random) -> Example:
         new_alternation = any(self._running_weights[-1:]) and random.random() < self.recipe.invented_alternations
@@ -78,17 +49,6 @@ class Batches(torch.utils.data.Dataset):
         item = self.items[index]
         *sources, target = self.inventor.invent(item, random, new_alternation)
         return Example(self.coder.source(item, sources), [*target, self.coder.end])
-
-    def _draw_pool(self, pool: int) -> list[list[Example]]:
-        """`length_pool` batches, each of examples of similar length; with 1, a plain random batch."""
-        random, size = Random(f"{self.seed} {pool}"), self.recipe.batch_size
-        total = size * self.recipe.length_pool
-        draws = (divmod(draw, len(self.items)) for draw in range(pool * total, (pool + 1) * total))
-        examples = [self._example(self._epoch(epoch)[index], random) for epoch, index in draws]
-        examples.sort(key=lambda example: (len(example.source), len(example.target)))
-        batches = [examples[start : start + size] for start in range(0, total, size)]
-        random.shuffle(batches)
-        return batches
 
 
 def pieces(examples: Sequence[Example], width: int, device: torch.device) -> list[dict[str, torch.Tensor]]:

@@ -20,12 +20,12 @@ from lshape_hf.models.transformer.recipe import VARIANTS, Recipe
 from lshape_hf.paradigms.cells import features_of
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.lines import segment_token, tag_of, unspaced
+lazy from lshape_hf.models.seq2seq.timing import seconds_needed
 lazy from lshape_hf.models.transformer.coder import Coder, reading_options
 lazy from lshape_hf.models.transformer.network import LShapeConfig, LShapeForConditionalGeneration, LShapeTokenizer
 lazy from lshape_hf.models.transformer.network.layers_lshape import BLOCKED
 lazy from lshape_hf.models.transformer.network.tokenization_lshape import tag_tokens
 lazy from lshape_hf.models.transformer.search import search
-lazy from lshape_hf.models.transformer.timing import seconds_needed
 lazy from lshape_hf.models.transformer.trainer import build_trainer
 lazy from lshape_hf.paradigms.stems import is_from_lemma
 

@@ -9,7 +9,6 @@ from pydantic import (
     BeforeValidator,
     Field,
     NonNegativeInt,
-    PositiveFloat,
     PositiveInt,
     TypeAdapter,
     ValidationError,
@@ -17,11 +16,10 @@ from pydantic import (
 )
 
 from lshape_hf.errors import InputError
-from lshape_hf.models.options import MAX_STEPS, Factor, Options, Steps, Variant
+from lshape_hf.models.options import Variant
+from lshape_hf.models.seq2seq.options import Rate, TrainerOptions
 from lshape_hf.tables.reader import read_table
 
-Rate = Annotated[float, Field(ge=0, lt=1)]
-MAX_POOL = 10**6
 Size = Annotated[int, Field(ge=1, le=10**9)]
 Frequency = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _FREQUENCY: TypeAdapter[float] = TypeAdapter(Frequency)
@@ -76,58 +74,68 @@ def _none_if_null(value: Any) -> Any:
     return None if str(value).lower() in ("null", "none", "~", "") else value
 
 
-class Recipe(Options):
-    """`docs/models.md` describes each option. The defaults are the published recipe."""
+class Recipe(TrainerOptions):
+    """The defaults are the published recipe."""
 
     presets = Path(__file__).with_name("presets")
 
     tag_representation: Literal["token", "separated", "onehot", "geometric"] = "token"
+    """A tag is one `token`, a token a feature (`separated`), a bit a feature (`onehot`), or `geometric` bits."""
     tag_position: Literal["sequential", "fixed"] = "sequential"
+    """Tags count as positions, like segments (`sequential`), or all stand at position 0 (`fixed`)."""
     feature_table: dict[str, list[str]] | None = None
+    """For `geometric` tags, the properties of each feature, as in `{"1": [participant, author], SG: []}`."""
     pointer: bool = False
+    """Whether the network can copy a segment from its sources, even one that training never showed."""
     bind_segments: bool = False
+    """Whether each segment is marked with its form's cell and with the cell that is asked for."""
     positions_from_end: bool = False
+    """Whether each source segment is marked with its distance from the end of its form."""
     width: Size = 256
+    """How many numbers stand for each symbol inside the network."""
     feedforward: Size = 1024
+    """The hidden units in each layer's feed-forward block."""
     layers: Annotated[int, Field(ge=1, le=1000)] = 4
+    """The layers in the encoder, and again in the decoder."""
     heads: PositiveInt = 4
+    """The attention heads in each layer. `width` must be a multiple of it."""
     dropout: Rate = 0.3
+    """The share of the embeddings and of each block's output that training switches off at random."""
     attention_dropout: Rate = 0.3
+    """The share of the attention weights that training switches off at random."""
     activation_dropout: Rate = 0.3
+    """The share of the feed-forward units that training switches off at random."""
     position_base: Annotated[float, Field(gt=1, allow_inf_nan=False)] = 10_000
+    """The base of the waves that encode positions. A small one suits strings as short as words."""
     mimetic_init: bool = False
+    """Whether the decoder starts out attending to like segments, so that it learns to copy sooner."""
 
-    steps: Steps = 10_000
-    batch_size: Annotated[int, Field(ge=1, le=MAX_POOL)] = 400
-    length_pool: PositiveInt = 1
     optimizer: Literal["adam", "muon"] = "adam"
-    learning_rate: Annotated[Factor, Field(gt=0)] = 0.001
-    warmup_steps: Annotated[int, Field(ge=0, le=MAX_STEPS)] = 4000
-    schedule: Literal["inverse_sqrt", "linear"] = "inverse_sqrt"
-    adam_beta2: Rate = 0.98
-    weight_decay: Factor = 0.0
-    max_grad_norm: PositiveFloat = 1.0
-    label_smoothing: Rate = 0.1
-    precision: Literal["auto", "fp32"] = "auto"
+    """The rule for updating weights: `adam`, or `muon`, which needs fewer steps on small networks."""
     cuda_graphs: bool = False
-    evaluations: PositiveInt = 20
-    beams: Annotated[int, Field(ge=1, le=1000)] = 5
+    """Whether a GPU records each step once and replays it, which is faster. Not with `pointer`."""
 
     balance_shapes: bool = False
+    """Whether verbs with and without the pattern are drawn equally often."""
     verb_frequencies: Annotated[dict[str, Frequency] | None, BeforeValidator(_frequency_table("lemma"))] = None
+    """How often each verb is drawn: lemma → frequency, or a table with the columns `lemma` and `frequency`."""
     cell_frequencies: Annotated[dict[str, Frequency] | None, BeforeValidator(_frequency_table("cell"))] = None
+    """How often each cell is asked for: cell → frequency, or a table with the columns `cell` and `frequency`."""
     favour_rare: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """How far rare ways of inflecting are drawn more often: 0 leaves them as they are, and 1 makes all ways equal."""
     invented_stems: Rate = 0.0
+    """The share of training examples whose stem is replaced by a random one."""
     invented_alternations: Rate = 0.0
+    """The share of training examples that get a made-up stem alternation. It builds in a bias towards the pattern."""
     kept_context: NonNegativeInt = 3
+    """The most segments beside each change that an invented stem keeps, since they may condition the change."""
     least_context: Annotated[NonNegativeInt | None, BeforeValidator(_none_if_null)] = None
+    """The fewest that it keeps. With `null`, all stay where no source shows the target's stem, and any elsewhere."""
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
         if self.width % self.heads or self.width % 2:
             raise ValueError(f"width ({self.width}) must be even and a multiple of heads ({self.heads})")
-        if self.batch_size * self.length_pool > MAX_POOL:
-            raise ValueError(f"batch_size × length_pool must be at most {MAX_POOL:,}")
         if self.feature_table and self.tag_representation != "geometric":
             raise ValueError(f"feature_table has no effect on {self.tag_representation} tags")
         if self.cuda_graphs and self.pointer:

@@ -1,0 +1,1 @@
+"""The training that every encoder-decoder shares: options, batches and the trainer."""
