@@ -1,6 +1,8 @@
 """The `lshape` command. Commands import their libraries lazily, so that `--help` is instant."""
 
+import atexit
 import errno
+import gc
 import logging
 import sys
 from io import TextIOWrapper
@@ -83,4 +85,8 @@ def run(command: typer.Typer) -> None:
 
 
 def main() -> None:
+    # Importing torch and Transformers makes a million lasting objects. Searching them for cycles, again and again
+    # and once more at exit, took a third of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     run(app)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-lazy from lshape_hf.reports import write_report
+lazy from lshape_hf.reports.report import study_report
 lazy from lshape_hf.runs.estimate import estimate
 lazy from lshape_hf.runs.grid import Study
 lazy from lshape_hf.runs.study import format_results, pending_jobs, run_study
@@ -36,7 +36,7 @@ def study(
     failed = run_study(grid, out, jobs, slurm)
     print(format_results(grid, out))
     if report and len(failed) < len(grid.jobs()):
-        print(write_report(out))
+        print(study_report(out))
     if failed:
         print(f"error: {len(failed)} of {len(grid.jobs())} runs failed: {', '.join(failed)}", file=sys.stderr)
         raise typer.Exit(1)

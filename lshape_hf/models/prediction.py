@@ -34,7 +34,7 @@ def stream_predictions(
     if nbest and nbest > beams:
         raise InputError(f"--nbest ({nbest}) cannot exceed --beams ({beams})")
     empty = []
-    for given in batched(items, _CHUNK, strict=False):
+    for given in batched(items, -(-_CHUNK // (nbest or 1)), strict=False):
         chunk = inflector.in_own_notation(given)
         inflector.require_readable(chunk)
         inflector.mention_unwritable(chunk)

@@ -1,4 +1,4 @@
-"""Figures, the HTML report and cards."""
+"""The HTML report, with its tables and figures."""
 
 from lshape_hf.reports.report import write_report
 

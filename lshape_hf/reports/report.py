@@ -1,5 +1,6 @@
 """From a folder of runs to a folder with the page, the tables and the figures."""
 
+import hashlib
 import logging
 import sys
 from collections.abc import Sequence
@@ -7,21 +8,24 @@ from pathlib import Path
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned, write_json
-from lshape_hf.paradigms.patterns import Pattern
-from lshape_hf.progress import progress_bar
 from lshape_hf.publishing import files_under, is_occupied, published, settle
-from lshape_hf.reports.analysis import analyse
-from lshape_hf.reports.figures import write_figures
-from lshape_hf.reports.folders import Contents, RunFiles, find_runs, has_only_experiments
-from lshape_hf.reports.page import render_page
-from lshape_hf.reports.results import RunResult, load_run
-from lshape_hf.reports.speakers.comparison import compare_with_speakers, speaker_tables
-from lshape_hf.scoring.collector import collector_paused
-from lshape_hf.scoring.frames import write_frame
+from lshape_hf.runs.folder import STUDY_MANIFEST
+from lshape_hf.version import __version__
+lazy from lshape_hf.paradigms.patterns import Pattern
+lazy from lshape_hf.progress import progress_bar
+lazy from lshape_hf.reports.analysis import analyse
+lazy from lshape_hf.reports.figures import write_figures
+lazy from lshape_hf.reports.folders import Contents, RunFiles, find_runs, has_only_experiments
+lazy from lshape_hf.reports.page import render_page
+lazy from lshape_hf.reports.results import RunResult, load_run
+lazy from lshape_hf.reports.speakers.comparison import compare_with_speakers, speaker_tables
+lazy from lshape_hf.scoring.collector import collector_paused
+lazy from lshape_hf.scoring.frames import write_frame
 
 MANIFEST, REPORT_FORMAT = "lshape-report.json", 1
 """Lists the files that a report wrote, which are the only ones that the next may replace."""
 
+PAGE = "index.html"
 logger = logging.getLogger(__name__)
 
 
@@ -33,6 +37,18 @@ def _earlier_files(out: Path) -> list[str]:
     if not isinstance(files := listing.get("files"), list):
         raise InputError("already exists and is not a report; choose another place with --out", out)
     return [MANIFEST, *files]
+
+
+def _study_digest(study: Path) -> str:
+    """Of the files that a report may read. Each start writes `study.json` anew, so it counts by its content."""
+    patterns = "[!.]*", "[!.]*/[!.]*", "runs/*/*/[!.]*", "*/runs/*/*/[!.]*"
+    files = {path.relative_to(study): path for pattern in patterns for path in study.glob(pattern) if path.is_file()}
+    stamps = [
+        (name, path.stat().st_size, path.stat().st_mtime_ns)
+        for name, path in sorted(files.items())
+        if name.parts[0] not in (STUDY_MANIFEST, "logs", "report")
+    ]
+    return hashlib.sha256(f"{__version__} {stamps}".encode() + (study / STUDY_MANIFEST).read_bytes()).hexdigest()[:16]
 
 
 def _load(runs: Sequence[RunFiles], pattern: Pattern | None) -> list[RunResult]:
@@ -53,8 +69,7 @@ def _write(contents: Contents, results: Sequence[RunResult], draft: Path) -> Non
     for name, table in ((analysis.tables if analysis else {}) | speaker_tables(comparisons)).items():
         write_frame(draft / f"{name}.csv", table)
     page = render_page(contents, results, analysis, comparisons, write_figures(analysis, comparisons, draft), draft)
-    (draft / "index.html").write_text(page, encoding="utf-8")
-    write_json(draft / MANIFEST, {"format": REPORT_FORMAT, "files": files_under(draft)})
+    (draft / PAGE).write_text(page, encoding="utf-8")
 
 
 def write_report(folder: Path | str, out: Path | str | None = None, pattern: Pattern | None = None) -> Path:
@@ -63,6 +78,7 @@ def write_report(folder: Path | str, out: Path | str | None = None, pattern: Pat
     The report goes to `out`, by default `report/` in the folder, where it replaces only an earlier report.
     """
     settle(Path(folder))
+    digest = _study_digest(Path(folder)) if Path(folder, STUDY_MANIFEST).is_file() and not pattern else None
     contents = find_runs(Path(folder))
     out = Path(out or Path(folder, "report"))
     with published(out, _earlier_files, last=MANIFEST) as draft:
@@ -70,4 +86,15 @@ def write_report(folder: Path | str, out: Path | str | None = None, pattern: Pat
             logger.info("Unfinished runs, named on the page and not counted: %d", len(contents.unfinished))
         tested = [run for run in contents.runs if not has_only_experiments(run.folder)]
         _write(contents, _load(tested, pattern), draft)
-    return out / "index.html"
+        write_json(draft / MANIFEST, {"format": REPORT_FORMAT, "files": files_under(draft), "study_digest": digest})
+    return out / PAGE
+
+
+def study_report(study: Path) -> Path:
+    """A study's page, written only if it is missing or anything in the folder has changed since."""
+    settle(out := study / "report")
+    listing = read_versioned(out / MANIFEST, REPORT_FORMAT) if (out / MANIFEST).is_file() else {}
+    is_current = listing.get("study_digest") == _study_digest(study)
+    return (
+        out / PAGE if is_current and all((out / name).is_file() for name in listing["files"]) else write_report(study)
+    )

@@ -23,6 +23,11 @@ _LIBRARIES = ("torch", "transformers", "accelerate", "numpy", "scikit-learn")
 _OTHER = {"code_digest": "other code", "nonce_digest": "other nonce items", "experiments": "other experiments"}
 
 
+def _stamp(file: Path) -> tuple[int, ...]:
+    status = file.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 @dataclass(frozen=True)
 class Run:
     data: DataSpec = field(default_factory=DataSpec)
@@ -45,6 +50,20 @@ class Run:
         """Before the data is read, and so with the preset that is usual for a lexicon."""
         return resolve_recipe(self.variant, self.preset, self.options)
 
+    def request_digest(self) -> str | None:
+        """Of all that the run is made from, so that a finished one is known without reading its data into items.
+
+        It differs more often than the run does, such as after an upgrade. A pipe cannot be read twice, and gives None.
+        """
+        data = self.data
+        named = [data.lexicon, data.splits, data.train, data.dev, data.test, data.experiment, self.nonce]
+        files = [path for name in (*named, *self.experiments) if name and (path := Path(name)).exists()]
+        # A Paralex package names other files, which only its reader knows.
+        if not all(path.is_file() and path.suffix.lower() != ".json" for path in files):
+            return None
+        request = [__version__, self, self.recipe(), self.learner.code_digest, *map(_stamp, files)]
+        return hashlib.sha256(repr(request).encode()).hexdigest()[:16]
+
 
 class RunData:
     """The items of a data specification, which the runs of a study share."""
@@ -65,6 +84,7 @@ class Record:
         run.recipe()  # A misspelt option should not wait until the data is read.
         if run.nonce and not run.nonce.is_file():
             raise InputError("does not exist", run.nonce)
+        request = run.request_digest()  # Before the data is read, in case it changes meanwhile.
         self.experiments = load_experiments(run.experiments)
         self.run, self.learner, self.data = run, run.learner, data or RunData(run.data)
         self.recipe = resolve_recipe(run.variant, run.preset, run.options, self.data.parts.train)
@@ -80,6 +100,7 @@ class Record:
             "nonce_digest": hashlib.sha256(run.nonce.read_bytes()).hexdigest()[:16] if run.nonce else None,
             "experiments": {experiment.name: experiment.digest for experiment in self.experiments} or None,
             "code_digest": self.learner.code_digest,
+            "request_digest": request,
             "versions": {"lshape-hf": __version__} | {name: version(name) for name in _LIBRARIES},
         }
 

@@ -12,19 +12,24 @@ from typing import Any
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_json, read_versioned, write_json
 from lshape_hf.paradigms.patterns import parse_pattern
-from lshape_hf.progress import progress_bar
 from lshape_hf.publishing import is_occupied
-from lshape_hf.runs.executors import log_path, run_locally, run_on_slurm
-from lshape_hf.runs.folder import METRICS, STUDY_FORMAT, STUDY_MANIFEST, difference, holds_work, is_finished
+from lshape_hf.runs.folder import METRICS, RECORD, STUDY_FORMAT, STUDY_MANIFEST, difference, holds_work, is_finished
 from lshape_hf.runs.grid import Job, Study
-from lshape_hf.runs.record import Record, RunData
+from lshape_hf.runs.record import RUN_FORMAT, Record, RunData
 from lshape_hf.scoring.text import percent, text_table
+lazy from lshape_hf.progress import progress_bar
+lazy from lshape_hf.runs.executors import log_path, run_locally, run_on_slurm
 
 logger = logging.getLogger(__name__)
 
 
 def _data_key(job: Job) -> str:
     return job.run.data.model_dump_json()
+
+
+def _is_done_as_asked(job: Job, folder: Path) -> bool:
+    stored = read_versioned(folder / RECORD, RUN_FORMAT) if is_finished(folder) and holds_work(folder) else {}
+    return bool(asked := stored.get("request_digest")) and asked == job.run.request_digest()
 
 
 def pending_jobs(study: Study, out: Path) -> list[Job]:
@@ -37,7 +42,8 @@ def pending_jobs(study: Study, out: Path) -> list[Job]:
     if foreign := sorted(set(filter(holds_work, out.glob("runs/*/*"))) - folders):
         raise InputError("is a run that the study file does not list; list it or choose another --out", foreign[0])
 
-    for _, alike in groupby(sorted(jobs, key=_data_key), _data_key):
+    doubtful = [job for job in jobs if not _is_done_as_asked(job, out / "runs" / job.name)]
+    for _, alike in groupby(sorted(doubtful, key=_data_key), _data_key):
         data = None
         for job in alike:
             data, folder = data or RunData(job.run.data), out / "runs" / job.name

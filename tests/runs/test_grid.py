@@ -98,3 +98,23 @@ def test_the_report_draws_a_sweep_and_the_wug_test_through_training(study, tiny,
     steps = pd.read_csv(page.with_name("training.csv")).groupby("measure")["step"].unique()
     assert sorted(steps["dev_accuracy"]) == sorted(steps["wug_l_stem_rate"]) == [4, 8, 12]
     assert all(f"{name}.pdf" in page.read_text() for name in ("sweep", "sweep_wug", "training"))
+
+
+def test_a_finished_study_is_known_at_once_and_any_change_is_still_found(study, lshape, tmp_path, monkeypatch):
+    rows = [f"{stem}\t{stem}ek\tN;PL\n" for stem in ("mi", "sul", "pat", "kol", "tam")]
+    for name, lines in ("train", rows[:3]), ("test", rows[3:]):
+        (tmp_path / name).write_text("".join(lines))
+    grid, out = study("variants: [analogy]\ntrain: train\ntest: test"), tmp_path / "out"
+    (job,) = begin_study(grid, out)
+    train(job.run, out / "runs" / job.name)
+    command, page = ("study", tmp_path / "study.yaml", "--out", out), out / "report/index.html"
+    assert lshape(*command).status == 0
+    page.write_text("kept")
+    with monkeypatch.context() as patch:
+        patch.setattr("lshape_hf.runs.study.RunData", None)
+        assert lshape(*command).out.endswith(f"{page}\n") and page.read_text() == "kept"
+    predictions = out / "runs" / job.name / "predictions.tsv"
+    predictions.write_text(predictions.read_text().replace("kolek", "kolik", 1))
+    assert lshape(*command).status == 0 and page.read_text() != "kept"
+    (tmp_path / "train").write_text("".join(rows[:3]).replace("pat", "pot"))
+    assert "other data items" in lshape(*command).err

@@ -112,13 +112,13 @@ class TransformerInflector(Inflector):
         self.tokenizer.forget_unseen_segments()
         return Coder(self.tokenizer)
 
-    def _batches(self, sources: Sequence[list[int]]) -> Iterator[tuple[list[int], torch.Tensor]]:
-        """Indices and input ids, longest first, so that there is almost no padding."""
+    def _batches(self, sources: Sequence[list[int]], copies: int = 1) -> Iterator[tuple[list[int], torch.Tensor]]:
+        """Indices and input ids, longest first, so that there is almost no padding. A search holds `copies` of each."""
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
         values = _CPU_BATCH_VALUES if self.model.device.type == "cpu" else _GPU_BATCH_VALUES
         start = 0
         while start < len(order):
-            size = max(1, values // (self.model.config.hidden_size * len(sources[order[start]])))
+            size = max(1, values // (copies * self.model.config.hidden_size * len(sources[order[start]])))
             indices = order[start : start + size]
             yield indices, padded([sources[index] for index in indices]).to(self.model.device)
             start += size
@@ -128,7 +128,8 @@ class TransformerInflector(Inflector):
             raise InputError(f"nbest ({nbest}) must be between 1 and the number of beams ({beams})")
         coder = self.coder()
         answers: list[list[Hypothesis]] = [[] for _ in items]
-        for indices, input_ids in self._batches([coder.source(item) for item in items]):
+        copies = beams if nbest > 1 else -(-beams // 5)  # For one answer, few items need more than the greedy one.
+        for indices, input_ids in self._batches([coder.source(item) for item in items], copies):
             found = search(self.model, input_ids, beams, nbest)
             for index, rows, scores in zip(indices, found.tokens.tolist(), found.scores.tolist(), strict=True):
                 answers[index] = [
