@@ -15,7 +15,7 @@ from lshape_hf.models.analogy import inflector as analogy
 from lshape_hf.models.analogy.inflector import AnalogyInflector
 from lshape_hf.models.changes import change_between
 from lshape_hf.models.inflector import Exposure
-from lshape_hf.models.ldl import inflector as ldl
+from lshape_hf.models.ldl import maps
 from lshape_hf.models.ldl.inflector import LdlInflector
 from lshape_hf.models.ldl.paths import find_paths, ngrams
 from lshape_hf.models.stress import bearers_in, letters_of, stress_places, with_stress
@@ -137,11 +137,11 @@ def test_paths_spell_a_word_and_bridge_missing_trigrams():
 
 
 def test_comprehension_is_the_ridge_solution():
-    forms = ldl._cue_matrix(["kanto", "kantas", "pono", "pones"], {})
+    forms = maps.cue_matrix(["kanto", "kantas", "pono", "pones"], {})
     meanings = np.random.default_rng(0).normal(size=(4, 3)).astype(np.float32)
     dense = forms.toarray()
     exact = np.linalg.solve(dense.T @ dense + 2 * np.eye(dense.shape[1]), dense.T @ meanings)
-    assert ldl._comprehension(forms, meanings, 2) == pytest.approx(exact, abs=5e-3)
+    assert maps.ridge_regression(forms, meanings, 2) == pytest.approx(exact, abs=5e-3)
 
 
 def test_ldl_inflects_a_stem_of_unseen_letters(toy):

@@ -7,53 +7,48 @@ We depart from the paper in learning each new verb from its sources; `docs/basel
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
+from math import inf, lcm
 from pathlib import Path
-from typing import Annotated, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from pydantic import Field
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import logsumexp
 
 from lshape_hf.errors import InputError
 from lshape_hf.models.accounts import CardFacts, CardText
 from lshape_hf.models.alphabet import Alphabet
 from lshape_hf.models.inflector import Exposure, Hypothesis, Inflector
-from lshape_hf.models.ldl.paths import find_paths, ngrams, repeats
-from lshape_hf.models.options import Factor, Options
+from lshape_hf.models.ldl.maps import CUE_SIZES, cell_meanings, cue_matrix, production_map, ridge_regression, unit
+from lshape_hf.models.ldl.options import FORMER_OPTIONS, LdlOptions
+from lshape_hf.models.ldl.paths import supported_words, trigrams_of
+from lshape_hf.models.ldl.shifts import Shifts
 from lshape_hf.models.stored import read_options, read_stored, write_stored
 from lshape_hf.models.stress import Places, bearers_in, letters_of, stress_places, with_stress
 from lshape_hf.models.training import Training, timed_fit
-from lshape_hf.paradigms.cells import features_of
-from lshape_hf.paradigms.items import Item, paradigms_of
+from lshape_hf.paradigms.items import Item, Source, paradigms_of
 
 INVENTORY_FILE, MAPS_FILE = "ldl.json", "ldl.safetensors"
-CUE_SIZES = (2, 3)
-_BATCH = 128
+_BLOCK = 256
 
-Repeats = dict[tuple[str, int], float]
-"""The support for each occurrence of an n-gram after its first."""
+Prompt = tuple[tuple[Source, ...], str]
+"""The sources from which one search starts, and its target cell."""
 
 
-class LdlOptions(Options):
-    """The last three defaults were chosen on dev verbs."""
+class _Intentions(NamedTuple):
+    """Each has a row a prompt."""
 
-    dimensions: Annotated[int, Field(ge=1, le=10_000)] = 256
-    """Of a lexeme's random meaning."""
-    paths: Annotated[int, Field(ge=1, le=1000)] = 24
-    """The width of the search for words."""
-    ridge: Annotated[Factor, Field(gt=0)] = 1.0
-    """How strongly comprehension is drawn towards zero."""
-    min_support: Factor = 0.05
-    """A trigram with no more support than this starts no path."""
-    feature_length: Annotated[Factor, Field(gt=0)] = 0.35
-    """Of a feature's or cell's vector, where a lexeme's is 1."""
-    cue_cost: Factor = 0.6
-    """The support above which an n-gram adds to a word's score."""
-    analysis_weight: Factor = 30.0
-    """What it counts that a word is understood as it was meant."""
+    forms: sparse.csr_array
+    """The mean n-grams of the sources."""
+    steps: sparse.csr_array
+    """The target cell less the mean of the sources' cells."""
+    support: sparse.csr_array
+    """For the target's n-grams, short of the constant shift."""
+    constant_steps: sparse.csr_array
+    """As much of `steps` as no map has taken over."""
 
 
 @dataclass(frozen=True)
@@ -65,46 +60,15 @@ class Inventory:
     bearers: str
 
 
-def _cue_matrix(words: Sequence[str], cues: dict[str, int]) -> sparse.csr_array:
-    """Which n-grams (word, cue) each word has. New ones are added to `cues`."""
-    rows = [[cues.setdefault(cue, len(cues)) for size in CUE_SIZES for cue in ngrams(word, size)] for word in words]
-    columns = [column for row in rows for column in row]
-    starts = np.cumsum([0, *map(len, rows)])
-    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(words), len(cues)))
-
-
-def _cell_meanings(cells: Sequence[str], options: LdlOptions) -> np.ndarray:
-    """The sum of a vector for each feature and one for the whole bundle, all orthogonal, after the lexeme's."""
-    parts = [[*features_of(cell), f"<{cell}>"] for cell in cells]
-    dimensions = {name: index for index, name in enumerate(sorted(set().union(*parts)), options.dimensions)}
-    meanings = np.zeros((len(cells), options.dimensions + len(dimensions)), np.float32)
-    for meaning, names in zip(meanings, parts, strict=True):
-        meaning[[dimensions[name] for name in names]] = options.feature_length
-    return meanings
-
-
-def _comprehension(forms: sparse.csr_array, meanings: np.ndarray, ridge: float) -> np.ndarray:
-    """Ridge regression by conjugate gradients, which never builds a dense cue × cue table."""
-    gram = (forms.T @ forms + ridge * sparse.eye_array(forms.shape[1], dtype=np.float32)).tocsr()
-    wanted, diagonal = forms.T @ meanings, gram.diagonal()[:, None]
-    shape = (wanted.size, wanted.size)
-    system = LinearOperator(shape, lambda flat: gram @ flat.reshape(wanted.shape), dtype=np.float32)
-    scaling = LinearOperator(shape, lambda flat: flat.reshape(wanted.shape) / diagonal, dtype=np.float32)
-    return cg(system, wanted.ravel(), rtol=1e-3, M=scaling)[0].reshape(wanted.shape)
-
-
-def _production(forms: sparse.csr_array, meanings: np.ndarray) -> np.ndarray:
-    # Only enough ridge to make the system regular, since cells' vectors are sums of features'.
-    gram = (meanings.T @ meanings).astype(float) + 1e-2 * np.eye(meanings.shape[1])
-    return np.linalg.solve(gram, (forms.T @ meanings).T).astype(np.float32)
-
-
-def _support_of_repeats(word: str, supported: Repeats) -> float:
-    return sum(supported.get(repeat, 0.0) for size in CUE_SIZES for repeat in repeats(word, size))
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+def _blocks(numbers: list[list[int]]) -> Iterator[slice]:
+    """Stretches of items whose prompts are few enough for dense tables."""
+    start, met = 0, set[int]()
+    for index, prompts in enumerate(numbers):
+        if len(met) >= _BLOCK:
+            yield slice(start, index)
+            start, met = index, set()
+        met.update(prompts)
+    yield slice(start, None)
 
 
 class LdlInflector(Inflector):
@@ -120,20 +84,22 @@ class LdlInflector(Inflector):
         inventory: Inventory,
         comprehension: np.ndarray,
         production: np.ndarray,
+        shifts: Shifts | None,
         exposure: Exposure,
         options: LdlOptions,
     ) -> None:
         """`comprehension` is (cue, meaning) and `production` is (meaning, cue)."""
         super().__init__(exposure)
         self.inventory, self.comprehension, self.production = inventory, comprehension, production
-        self.options = options
+        self.shifts, self.options = shifts, options
         # Production spells out a training verb from its lexeme's vector. A built-in lexicon's verbs are no secret.
         self.stores_training_forms = exposure.lexicon is None
         self._alphabet = Alphabet(exposure)
         self._cues = {cue: index for index, cue in enumerate(inventory.cues)}
         self._cells = {cell: index for index, cell in enumerate(inventory.cells)}
-        self._cell_meanings = _cell_meanings(inventory.cells, options)
+        self._cell_meanings = cell_meanings(inventory.cells, options)
         self._cell_support = self._cell_meanings @ production
+        self._stressed = lru_cache(1 << 16)(self._stress)
 
     @classmethod
     def fit(cls, training: Training) -> Self:
@@ -151,145 +117,147 @@ class LdlInflector(Inflector):
         for _, cell, form in events:
             stress[cell][stress_places(form, bearers, from_end=True)] += 1
         cells = {cell: index for index, cell in enumerate(sorted(stress))}
-        lexemes = _unit(np.random.default_rng(0).standard_normal((len(paradigms), options.dimensions)))
-        meanings = _cell_meanings(list(cells), options)[[cells[cell] for _, cell, _ in events]]
-        meanings[:, : options.dimensions] = lexemes[[verb for verb, _, _ in events]]
+        lexemes = unit(np.random.default_rng(0).standard_normal((len(paradigms), options.dimensions)))
+        its_verbs, its_cells = np.array([(verb, cells[cell]) for verb, cell, _ in events]).T
+        meanings = cell_meanings(list(cells), options)[its_cells]
+        meanings[:, : options.dimensions] = lexemes[its_verbs]
         cues: dict[str, int] = {}
-        forms = _cue_matrix([letters_of(form) for _, _, form in events], cues)
+        forms = cue_matrix([letters_of(form) for _, _, form in events], cues)
         usual = [stress[cell].most_common(1)[0][0] for cell in cells]
         inventory = Inventory(list(cues), list(cells), usual, bearers)
-        return cls(
-            inventory, _comprehension(forms, meanings, options.ridge), _production(forms, meanings), exposure, options
-        )
+        maps = ridge_regression(forms, meanings, options.ridge), production_map(forms, meanings)
+        shifts = Shifts(forms, its_verbs, its_cells, options.ridge) if options.shift == "mapped" else None
+        return cls(inventory, *maps, shifts, exposure, options)
 
     def _letters(self, form: str) -> str:
         return letters_of(self._alphabet.encode(form))
 
-    def _repeats(self, item: Item) -> Repeats:
-        """Cues are present or absent, which would shorten `bananat`. Sources that repeat a trigram support more."""
-        words = [self._letters(form) for form, _ in item.sources]
-        if self.exposure.format == 1 or all(len(ngrams(word, 3)) == len(word) for word in words):
-            return {}
-        counts = Counter(repeat for word in words for size in CUE_SIZES for repeat in repeats(word, size))
-        return {repeat: count / len(words) for repeat, count in counts.items()}
+    def _prompts(self, item: Item, count: int) -> list[Prompt]:
+        """A shift that is mapped has one source. Its search then serves every item with that source and target."""
+        if not self.shifts:
+            return [(item.sources, item.target_cell)]
+        return [((source,), item.target_cell) for source in item.sources] * (count // len(item.sources))
+
+    def _cue_matrix(self, words: Sequence[str], cues: dict[str, int]) -> sparse.csr_array:
+        return cue_matrix(words, cues, counted=self.exposure.format > 1)
 
     def _understand(self, forms: sparse.csr_array) -> np.ndarray:
         """An n-gram that training never showed means nothing."""
-        return forms[:, : len(self._cues)] @ self.comprehension
+        return (forms[:, : len(self._cues)] @ self.comprehension).astype(float)
 
-    def _intend(self, items: Sequence[Item], cues: dict[str, int]) -> tuple[np.ndarray, np.ndarray]:
-        """The meaning (item, meaning) of the wanted form, and its support (item, cue).
-
-        The verb means what its sources are understood to mean, less their cells. Production is corrected by
-        its error on those sources, which leaves their own n-grams, shifted by the difference of the cells.
-        """
-        sources = [source for item in items for source in item.sources]
-        counts = np.array([len(item.sources) for item in items])
-        weights = np.repeat(1 / counts, counts).astype(np.float32)
-        mean = sparse.csr_array((weights, np.arange(len(sources)), np.cumsum([0, *counts])))
-        forms = mean @ _cue_matrix([self._letters(form) for form, _ in sources], cues)
+    def _intend(self, prompts: Sequence[Prompt], cues: dict[str, int]) -> _Intentions:
+        """Production is corrected by its error on the sources. That leaves their n-grams, shifted to the target."""
+        sources: dict[Source, int] = {}
+        columns = [sources.setdefault(source, len(sources)) for given, _ in prompts for source in given]
+        counts = np.array([len(given) for given, _ in prompts])
+        mean = sparse.csr_array((np.repeat(1 / counts, counts).astype(np.float32), columns, np.cumsum([0, *counts])))
+        forms = mean @ self._cue_matrix([self._letters(form) for form, _ in sources], cues)
+        starts, targets = [self._cells[cell] for _, cell in sources], [self._cells[cell] for _, cell in prompts]
         cells = sparse.eye_array(len(self._cells), format="csr", dtype=np.float32)
-        shift = cells[[self._cells[item.target_cell] for item in items]]
-        shift -= mean @ cells[[self._cells[cell] for _, cell in sources]]
-        support = forms.toarray()
-        support[:, : len(self._cues)] += shift @ self._cell_support
-        return self._understand(forms) + shift @ self._cell_meanings, support
-
-    def _judge(self, words: np.ndarray, meanings: np.ndarray, support: np.ndarray, cues: dict[str, int]) -> np.ndarray:
-        """Synthesis by analysis of words (item, word): their support, and how near they come in meaning."""
-        distinct, numbers = np.unique(words, return_inverse=True)
-        forms = _cue_matrix(distinct.tolist(), dict(cues))
-        nearness = np.einsum("iwm,im->iw", _unit(self._understand(forms))[numbers], _unit(meanings))
-        found = forms[:, : support.shape[1]][numbers.ravel()].tocoo()
-        supported = np.bincount(found.row, support[found.row // words.shape[1], found.col], words.size)
-        costs = self.options.cue_cost * len(CUE_SIZES) * np.strings.str_len(words)
-        return supported.reshape(words.shape) - costs + self.options.analysis_weight * nearness
-
-    def _candidates(
-        self, items: Sequence[Item], support: np.ndarray, cues: dict[str, int], repeated: Sequence[Repeats]
-    ) -> np.ndarray:
-        """The best paths (item, word). The first source stands in for those that are lacking."""
-        names = np.array(list(cues))
-        rows, columns = np.nonzero((support > self.options.min_support) & (np.strings.str_len(names) == 3))
-        strengths = support[rows, columns]
-        if copies := [
-            (row, cues[cue], share)
-            for row, found in enumerate(repeated)
-            for (cue, _), share in found.items()
-            if len(cue) == 3
-        ]:
-            rows, columns, strengths = map(
-                np.append, (rows, columns, strengths), zip(*copies, strict=True), strict=True
-            )
-            order = np.lexsort((-strengths, columns, rows))
-            rows, columns, strengths = rows[order], columns[order], strengths[order]
-        counts = np.bincount(rows, minlength=len(items))
-        filled = np.arange(counts.max(initial=1)) < counts[:, None]
-        shortlist, gains = np.full(filled.shape, "", "U3"), np.full(filled.shape, -np.inf)
-        shortlist[filled] = names[columns]
-        gains[filled] = strengths - self.options.cue_cost
-        words = find_paths(shortlist, gains, self.options.cue_cost, self.options.paths)
-        return np.where(words == "", [[self._letters(item.sources[0].form)] for item in items], words)
+        steps = cells[targets] - mean @ cells[starts]
+        if not self.shifts:
+            return _Intentions(forms, steps, forms, steps)
+        change, left = self.shifts(forms[:, : len(self._cues)], np.column_stack([np.take(starts, columns), targets]))
+        change.resize(forms.shape)
+        return _Intentions(forms, steps, forms + change, (steps * left[:, None]).tocsr())
 
     def _answers(
         self, items: Sequence[Item], asked: Sequence[str] | None = None
-    ) -> Iterator[tuple[dict[str, float], float]]:
-        """For each item the log-probability of each word found, and that of the word `asked` about."""
-        for start in range(0, len(items), _BATCH):
-            batch, cues = items[start : start + _BATCH], dict(self._cues)
-            meanings, support = self._intend(batch, cues)
-            repeated = [*map(self._repeats, batch)]
-            words = self._candidates(batch, support, cues, repeated)
-            if asked is not None:
-                words = np.column_stack([words, [*map(self._letters, asked[start : start + _BATCH])]])
-            scores = self._judge(words, meanings, support, cues)
-            for index, supported in enumerate(repeated):
-                if supported:
-                    scores[index] += [_support_of_repeats(word, supported) for word in words[index].tolist()]
-            for row, row_scores in zip(words.tolist(), scores.tolist(), strict=True):
-                found = dict(zip(row[: self.options.paths], row_scores, strict=False))
-                total = float(np.logaddexp.reduce([*found.values()]))
-                yield {word: score - total for word, score in found.items()}, row_scores[-1] - total
+    ) -> Iterator[tuple[list[str], np.ndarray, np.ndarray]]:
+        """Block by block: words, each item's as numbers (item, word), and their log-probabilities.
 
-    def _stressed(self, word: str, cell: str) -> str:
+        A word that is `asked` about comes last, and has no share in the total.
+        """
+        if not items:
+            return
+        distinct: dict[Prompt, int] = {}
+        count = lcm(*{len(item.sources) for item in items})
+        numbers = [[distinct.setdefault(each, len(distinct)) for each in self._prompts(item, count)] for item in items]
+        prompts, cues, options = [*distinct], dict(self._cues), self.options
+        intended = self._intend(prompts, cues)
+        trigrams = trigrams_of(cues)
+        for block in _blocks(numbers):
+            rows, own = np.unique(numbers[block], return_inverse=True)
+            support = intended.support[rows].toarray()
+            support[:, : len(self._cues)] += intended.constant_steps[rows] @ self._cell_support
+            paths = supported_words(support, trigrams, options.min_support, options.cue_cost, options.paths)
+            # The first source stands in for the paths that are lacking.
+            paths = np.where(paths == "", [[self._letters(prompts[row][0][0].form)] for row in rows], paths)
+            others = [*map(self._letters, asked[block])] if asked is not None else []
+            words = sorted({*paths.ravel().tolist(), *others}, key=self._alphabet.decode)
+            place = {word: index for index, word in enumerate(words)}
+            found = np.array([[place[word] for word in row] for row in paths.tolist()])[own].reshape(len(own), -1)
+            found.sort()
+            is_repeated = np.diff(found, prepend=-1) == 0
+            if others:
+                found = np.column_stack([found, [place[word] for word in others]])
+
+            forms = self._cue_matrix(words, dict(cues))
+            costs = options.cue_cost * len(CUE_SIZES) * np.array([*map(len, words)])
+            gains = forms[:, : len(cues)] @ support.T - costs[:, None]
+            # Synthesis by analysis: the verb means what its sources are understood to mean, in the target's cell.
+            directions = unit(self._understand(forms))
+            meanings = self._understand(intended.forms[rows]) + intended.steps[rows] @ self._cell_meanings
+            pairs = found[:, :, None], own[:, None]
+            products = (meanings @ meanings.T)[own[:, :, None], own[:, None]].mean((1, 2))
+            nearness = (directions @ meanings.T)[pairs].mean(-1) / np.sqrt(products.clip(1e-18))[:, None]
+            scores = gains[pairs].mean(-1) + options.analysis_weight * nearness
+            searched = scores[:, : is_repeated.shape[1]]
+            searched[is_repeated] = -np.inf
+            yield words, found, scores - logsumexp(searched, 1, keepdims=True)
+
+    def _stress(self, word: str, cell: str) -> str:
         places = self.inventory.stress[self._cells[cell]]
         return self._alphabet.decode(with_stress(word, places, self.inventory.bearers))
 
     def predict(self, items: Sequence[Item], beams: int = 5, nbest: int = 1) -> list[list[Hypothesis]]:
         """The search always keeps `paths` paths, so `beams` has no effect."""
-        return [
-            [
-                Hypothesis(self._stressed(word, item.target_cell), found[word])
-                for word in sorted(found, key=lambda word: (-found[word], self._alphabet.decode(word)))[:nbest]
+        answers, cells = [], (item.target_cell for item in items)
+        for words, found, scores in self._answers(items):
+            # Words with the same n-grams tie, but for rounding.
+            best = np.argsort(-scores.round(4), kind="stable")[:, :nbest]
+            found, scores = (np.take_along_axis(table, best, 1) for table in (found, scores))
+            ranked = found.tolist(), np.minimum.accumulate(scores, 1).tolist()
+            answers += [
+                [
+                    Hypothesis(self._stressed(words[number], cell), score)
+                    for number, score in zip(its_numbers, its_scores, strict=True)
+                    if score > -inf
+                ]
+                for its_numbers, its_scores, cell in zip(*ranked, cells, strict=False)
             ]
-            for item, (found, _) in zip(items, self._answers(items), strict=True)
-        ]
+        return answers
 
     def score(self, items: Sequence[Item], candidates: Sequence[str]) -> list[float]:
         """Any word is judged as the paths are, and on their scale; its stress is ignored."""
-        return [min(0.0, score) for _, score in self._answers(items, candidates)]
+        return [min(0.0, score) for *_, scores in self._answers(items, candidates) for score in scores[:, -1].tolist()]
 
     def to_folder(self, folder: Path) -> None:
         write_stored(folder / INVENTORY_FILE, asdict(self.inventory), self.options)
         maps = {"comprehension": self.comprehension, "production": self.production}
+        maps |= self.shifts.arrays() if self.shifts else {}
         (folder / MAPS_FILE).write_bytes(save({name: np.ascontiguousarray(m) for name, m in maps.items()}))
 
     @classmethod
     def from_folder(cls, folder: Path, exposure: Exposure) -> Self:
         inventory = read_stored(folder / INVENTORY_FILE, Inventory)
         options = read_options(folder / INVENTORY_FILE, LdlOptions)
+        if "shift" not in options.model_fields_set:
+            options = LdlOptions(**{**FORMER_OPTIONS, **options.model_dump(exclude_unset=True)})
         try:
             maps = load_file(folder / MAPS_FILE)
             comprehension, production = maps["comprehension"], maps["production"]
-        except (OSError, KeyError, SafetensorError) as error:
+            is_mapped = options.shift == "mapped"
+            shifts = Shifts.from_arrays(maps, len(comprehension), options.ridge) if is_mapped else None
+        except (OSError, KeyError, ValueError, SafetensorError) as error:
             raise InputError(f"cannot be loaded ({error})", folder / MAPS_FILE) from error
         if not (np.isfinite(comprehension).all() and np.isfinite(production).all()):
             raise InputError("is damaged (some weights are not numbers)", folder / MAPS_FILE)
-        shape = len(set(inventory.cues)), _cell_meanings(inventory.cells, options).shape[1]
+        shape = len(set(inventory.cues)), cell_meanings(inventory.cells, options).shape[1]
         fits = comprehension.shape == production.shape[::-1] == shape
         if not (fits and len(inventory.stress) == len(inventory.cells) and {*exposure.cells} <= {*inventory.cells}):
             raise InputError("the maps, cues and cells are not of one model", folder)
-        return cls(inventory, comprehension, production, exposure, options)
+        return cls(inventory, comprehension, production, shifts, exposure, options)
 
     def card_text(self, facts: CardFacts) -> CardText:
         return CardText(

@@ -1,28 +1,28 @@
 """Path finding: from trigrams with more or less support to the words that they can spell."""
 
-from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
 EDGE = "\n"
 """Marks both ends of a word. No form contains it."""
 _START, _END = 0, 1
+_AGAIN = "\t"
 
 
-def _occurrences(letters: str, size: int) -> list[str]:
+def ngrams(letters: str, size: int, counted: bool = False) -> list[str]:
+    """A word's distinct n-grams, edges included. If `counted`, each repetition is a cue too, marked by tabs."""
     padded = EDGE + letters + EDGE
-    return [padded[index : index + size] for index in range(len(padded) - size + 1)]
+    occurrences = [padded[index : index + size] for index in range(len(padded) - size + 1)]
+    distinct = list(dict.fromkeys(occurrences))
+    if not counted or len(distinct) == len(occurrences):
+        return distinct
+    return [ngram + _AGAIN * number for ngram in distinct for number in range(occurrences.count(ngram))]
 
 
-def ngrams(letters: str, size: int) -> list[str]:
-    """A word's distinct n-grams, edges included."""
-    return list(dict.fromkeys(_occurrences(letters, size)))
-
-
-def repeats(letters: str, size: int) -> list[tuple[str, int]]:
-    """Each occurrence of an n-gram after its first, with its number."""
-    counts = Counter(_occurrences(letters, size))
-    return [(ngram, number) for ngram, count in counts.items() for number in range(1, count)]
+def trigrams_of(cues: Iterable[str]) -> np.ndarray:
+    """The trigram that each cue stands for; "" for a shorter cue."""
+    return np.array([ngram if len(ngram := cue.rstrip(_AGAIN)) == 3 else "" for cue in cues], "U3")
 
 
 def _steps(nodes: np.ndarray, gains: np.ndarray, link_cost: float) -> tuple[np.ndarray, np.ndarray]:
@@ -52,6 +52,16 @@ def _spell(nodes: np.ndarray, overlaps: np.ndarray, paths: np.ndarray) -> np.nda
     return words.view(f"U{words.shape[-1]}")[..., 0]
 
 
+def _best(scores: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """Take out each row's highest: their places and values. Ties go to the earlier, whatever the row's padding."""
+    rows = np.arange(len(scores))
+    places, values = np.empty((len(scores), width), int), np.empty((len(scores), width), scores.dtype)
+    for rank in range(width):
+        places[:, rank] = place = scores.argmax(1)
+        values[:, rank], scores[rows, place] = scores[rows, place], -np.inf
+    return places, values
+
+
 def find_paths(cues: np.ndarray, gains: np.ndarray, link_cost: float, width: int) -> np.ndarray:
     """Beam search for the words (item, width) whose trigrams gain most; "" fills unused places.
 
@@ -75,9 +85,22 @@ def find_paths(cues: np.ndarray, gains: np.ndarray, link_cost: float, width: int
         extended = earnings[rows, paths[..., -1]] + scores[..., None]
         extended[used | (is_copy & ~np.roll(used, 1, -1)) if has_copies else used] = -np.inf
         extended = extended.reshape(count, -1)
-        best = np.argpartition(-extended, width - 1)[:, :width]
+        best, scores = _best(extended, width)
         parents, steps = np.divmod(best, size)
-        scores, used = extended[rows, best], used[rows, parents]
+        used = used[rows, parents]
         used[rows, np.arange(width), steps] = steps != _END
         paths = np.concatenate([paths[rows, parents], steps[..., None].astype(np.int16)], -1)
     return np.where(np.isfinite(scores), _spell(nodes, overlaps, paths), "")
+
+
+def supported_words(support: np.ndarray, names: np.ndarray, least: float, cost: float, width: int) -> np.ndarray:
+    """`find_paths` through the trigrams (`names`) whose support (item, cue) is above `least`."""
+    rows, columns = np.nonzero((support > least) & (names != ""))
+    strengths = support[rows, columns]
+    # By name, since the numbers of n-grams that training lacked depend on the other items.
+    order = np.lexsort((-strengths, names[columns], rows))
+    counts = np.bincount(rows, minlength=len(support))
+    filled = np.arange(counts.max(initial=1)) < counts[:, None]
+    shortlist, gains = np.full(filled.shape, "", "U3"), np.full(filled.shape, -np.inf)
+    shortlist[filled], gains[filled] = names[columns[order]], strengths[order] - cost
+    return find_paths(shortlist, gains, cost, width)
