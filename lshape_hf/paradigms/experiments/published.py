@@ -63,7 +63,8 @@ def _albright_hayes(entry: Entry) -> Experiment:
             form = re.sub(pattern, replacement, form)
         return form
 
-    table = entry.table("judgements", "lemma_ipa", "past_ipa")
+    header, *lines = (line for line in entry.lines("judgements") if not line[0].startswith("#"))
+    table = [dict(zip(header, line, strict=True)) for line in lines]
     rows = [
         Judgement(
             _spaced_item(respelled(row["lemma_ipa"]), _PAST, respelled(row["past_ipa"])),
@@ -72,7 +73,7 @@ def _albright_hayes(entry: Entry) -> Experiment:
         )
         for row in table
     ]
-    columns = {"published rules": "rule-based_model_predicted", "published analogy": "analogical_model_predicted"}
+    columns = {"published rules": "Rule-based model predicted", "published analogy": "Analogical model predicted"}
     published = {name: [float(row[column]) for row in table] for name, column in columns.items()}
     return Experiment(entry.name, "rating", rows, published=published)
 

@@ -130,3 +130,13 @@ def test_the_spanish_verbs_have_the_means_read_off_the_figure(shared):
     experiment = load_experiment("nevins-spanish")
     assert {row.item.lemma: row.human for row in experiment.rows} == shares
     assert "read off" in experiment.citation
+
+
+def test_typed_answers_are_one_form_whatever_their_capitals(read):
+    answers = ["Wug,Wugs", "wug,wugs.", "wug,wugs", "WUG,wugen"]
+    experiment = read("lemma,candidate,human\n" + "".join(f"{line},1\n" for line in answers))
+    assert (experiment.task, rows(experiment)) == (
+        "production",
+        [("wug", "", ("wugs",), 0.75), ("wug", "", ("wugen",), 0.25)],
+    )
+    assert len({row.item.lemma for row in read("lemma,form,human\nSIp,SIpt,3\nsIp,sIpt,4\n").rows}) == 2
