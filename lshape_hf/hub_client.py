@@ -1,15 +1,40 @@
 """What uploads and downloads share: patience with a busy Hub, and telling its failures from the user's."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from http import HTTPStatus
+from pathlib import Path
+from typing import NamedTuple
 
 lazy from huggingface_hub import get_session
 lazy from huggingface_hub.errors import HfHubHTTPError, HTTPError
 lazy from huggingface_hub.utils import http_backoff
 
 from lshape_hf.errors import InputError
+
+_PATH = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
+_HUB_ID = re.compile(
+    rf"(?P<repository>\w[\w.-]*/[\w.-]+)(?:@(?P<revision>{_PATH}))?(?::(?P<subfolder>{_PATH}))?"
+    rf"(?(revision)|(?:@(?P<last_revision>{_PATH}))?)"
+)
+
+
+class HubId(NamedTuple):
+    repository: str
+    revision: str | None
+    subfolder: str
+
+    def __str__(self) -> str:
+        return self.repository + f"@{self.revision}" * bool(self.revision) + f":{self.subfolder}" * bool(self.subfolder)
+
+
+def hub_id(name: str, beside: Path = Path()) -> HubId | None:
+    """`OWNER/NAME[@REVISION][:SUBFOLDER]`, unless OWNER is a folder here: a mistyped path should not go to the Hub."""
+    if not (found := _HUB_ID.fullmatch(name)) or (beside / name.partition("/")[0]).exists():
+        return None
+    return HubId(found["repository"], found["revision"] or found["last_revision"], found["subfolder"] or "")
 
 
 class UnreachableError(InputError):

@@ -11,6 +11,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from lshape_hf.errors import InputError, unknown_name
+from lshape_hf.hub_client import hub_id
 
 MAX_CHARACTERS, MAX_VALUES, MAX_DEPTH = 1_000_000, 100_000, 20
 _GROUPED = re.compile(r"\+?[1-9]\d{0,2}(?:[.,'’\s]\d{3})+")
@@ -115,6 +116,7 @@ def _anchored(content: Any, path: Path, key: str = "") -> Any:
     if key in ("variant", "variants") and (learner := re.fullmatch(LEARNER_FILE, content)) and "," not in content:
         return f"{_anchored(learner['file'], path, 'train')}:{learner['name']}"
     is_file_name = key in _FILE_OPTIONS or (key in _FILE_OR_NAME_OPTIONS and any(mark in content for mark in "./"))
+    is_file_name |= key == "init_from" and bool(content) and not (hub_id(content) and hub_id(content, path.parent))
     try:
         return str((path.parent / Path(content).expanduser()).resolve()) if is_file_name else content
     except (RuntimeError, ValueError) as error:

@@ -5,6 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+lazy import torch
+lazy import transformers
+lazy from tokenizers.pre_tokenizers import ByteLevel
 
 from lshape_hf import cli
 from lshape_hf.paradigms.cells import PRESENT_CELLS
@@ -94,8 +97,41 @@ def _only_built_in_learners(monkeypatch):
     monkeypatch.setattr("lshape_hf.models.registry._registered", {})
 
 
+@pytest.fixture(scope="session")
+def tiny_t5(tmp_path_factory):
+    """An untrained T5 that reads bytes. Like ByT5, it has an output layer of its own."""
+    transformers.set_seed(0)
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 32, "num_layers": 1, "num_heads": 2, "vocab_size": 259}
+    config = transformers.T5Config(**sizes, decoder_start_token_id=0, tie_word_embeddings=False)
+    model = transformers.T5ForConditionalGeneration(config)
+    model.lm_head.weight = torch.nn.Parameter(0.1 * torch.randn(259, 16))
+    model.save_pretrained(folder := tmp_path_factory.mktemp("tiny-t5"))
+    transformers.ByT5Tokenizer(extra_ids=0).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_lm(tmp_path_factory):
+    """An untrained Llama, with a byte-level tokenizer that has a few longer tokens."""
+    transformers.set_seed(0)
+    tokens = ["<|endoftext|>", *sorted(ByteLevel.alphabet()), "an", "es", "SG"]
+    vocabulary = {token: index for index, token in enumerate(tokens)}
+    tokenizer = transformers.GPT2Tokenizer(vocab=vocabulary, merges=[tuple(token) for token in tokens[-3:]])
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.LlamaConfig(**sizes, vocab_size=len(tokens), initializer_range=0.3)
+    transformers.LlamaForCausalLM(config).save_pretrained(folder := tmp_path_factory.mktemp("tiny-lm"))
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
 @pytest.fixture
-def trial_options():
+def trial_options(request):
     """What a learner needs for the conformance checks, besides its own trial options."""
-    table = {feature: [feature] for feature in ("LEMMA", "V", "NEG", "PST")}
-    return lambda variant: {"feature_table": table} if variant == "feature-geometric" else {}
+
+    def options(variant):
+        if model := {"fine-tuned": "tiny_t5", "prompted": "tiny_lm"}.get(variant):
+            return {"init_from": str(request.getfixturevalue(model))}
+        table = {feature: [feature] for feature in ("LEMMA", "V", "NEG", "PST")}
+        return {"feature_table": table} if variant == "feature-geometric" else {}
+
+    return options

@@ -23,7 +23,7 @@ def recipe_options(settings: list[str] | None, **flags: Any) -> dict[str, Any]:
     for name, value in flags.items():
         if value is not None:
             if str(options.get(name, value)).lower() != str(value).lower():
-                raise InputError(f"{name} is given twice, by --{name} and by --set")
+                raise InputError(f"{name} is given twice, by --{name.replace('_', '-')} and by --set")
             options[name] = value
     return options
 
@@ -33,8 +33,17 @@ def train(
     data: Any,
     out: Annotated[Path, typer.Option(help="The training folder, which is also the checkpoint.")],
     variant: Annotated[
-        str, typer.Option(help="A name that `lshape learners` lists, or your own class.", metavar="NAME|FILE.py:Class")
-    ] = DEFAULT_VARIANT,
+        str | None,
+        typer.Option(
+            help="A name that `lshape learners` lists, or your own class.",
+            metavar="NAME|FILE.py:Class",
+            show_default=f"{DEFAULT_VARIANT}, or the one that suits --init-from",
+        ),
+    ] = None,
+    init_from: Annotated[
+        str | None,
+        typer.Option(help="A trained or pretrained model to start from.", metavar="FOLDER|OWNER/NAME"),
+    ] = None,
     preset: Annotated[
         str | None,
         typer.Option(help="A named set of options, or a YAML file.", metavar="NAME|FILE", show_default="the learner's"),
@@ -56,7 +65,9 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a model and score it on the test items. An interrupted run resumes."""
-    run = planned_run(variant, data, preset, seed, recipe_options(settings, steps=steps), experiment or ())
+    run = planned_run(
+        variant, data, preset, seed, recipe_options(settings, steps=steps, init_from=init_from), experiment or ()
+    )
     with pushed_afterwards(out, push_to_hub, public, with_training_forms):
         if (metrics := train_run(run, out, overwrite)) is None:
             return

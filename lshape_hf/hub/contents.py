@@ -74,6 +74,8 @@ def model_files(folder: Path, inflector: Inflector, address: Address) -> Files:
     """The checkpoint and its scores, with a new card."""
     if not inflector.files:
         raise InputError(f"cannot be published: the class {inflector.kind} does not name its `files`", folder)
+    if inflector.unpublishable:
+        raise InputError(f"cannot be published: it {inflector.unpublishable}", folder)
     copied = (*inflector.files, MANIFEST, METRICS)
     files: Files = {name: folder / name for name in copied if (folder / name).is_file()}
     metrics, wug = read_record(folder / METRICS), read_record(folder / WUG_SUMMARY)

@@ -22,6 +22,7 @@ from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.lexicons import read_typed_forms
 from lshape_hf.paradigms.lexicons.notations import Notation, notation_of
 from lshape_hf.paradigms.segmentation import TIE, KnownSegments, Splitter, marked_letters, segments, untied
+lazy from lshape_hf.models.starts import Start
 lazy from lshape_hf.models.training import Training
 
 MANIFEST = "lshape.json"
@@ -114,6 +115,8 @@ class Inflector(ABC):
     """What `rate` gives."""
     stores_training_forms = True
     """Whether its files give training forms away, so that publishing them needs consent."""
+    unpublishable: str | None = None
+    """Why nobody else could use its files, if that is so."""
     copies_unseen_symbols = True
     reads_features = False
     """Whether it knows an unseen symbol by its sound."""
@@ -164,6 +167,11 @@ class Inflector(ABC):
 
     @classmethod
     def usual_preset(cls, items: Sequence[Item]) -> str | None:
+        return None
+
+    @classmethod
+    def variant_for(cls, start: Start) -> str | None:
+        """The variant that goes on from this model, for `--init-from` without `--variant`; None if it has none."""
         return None
 
     @classmethod

@@ -59,3 +59,8 @@ def padded(rows: Sequence[Sequence[int]], multiple: int = 1, filler: int = 0) ->
     grid = np.full((len(rows), -(-lengths.max() // multiple) * multiple), filler, np.int64)
     grid[np.arange(grid.shape[1]) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
     return torch.from_numpy(grid)
+
+
+def require_nbest(nbest: int, beams: int) -> None:
+    if not 1 <= nbest <= beams:
+        raise InputError(f"nbest ({nbest}) must be between 1 and the number of beams ({beams})")

@@ -8,6 +8,7 @@ from typing import Any
 from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.models.options import Options
 from lshape_hf.models.registry import Learner, find_learner, learners
+from lshape_hf.models.starts import find_start
 from lshape_hf.settings import read_yaml
 lazy from lshape_hf.paradigms.items import Item
 
@@ -72,6 +73,12 @@ def resolve_recipe(
     options = declared.overridden({**learner.variant.options, **_preset_options(learner, preset)}, overrides)
     if options and not declared.model_fields:
         raise InputError(f"{learner.name} has no option {next(iter(options))!r}")
+    if options.get("init_from") and "init_from" in declared.model_fields:
+        own = learner.inflector.variant_for(find_start(str(options["init_from"])))
+        if own not in (None, learner.name):
+            raise InputError(
+                f"is of the variant {own}, not {learner.name}; leave the variant out", options["init_from"]
+            )
     return declared.parse(options, "" if preset in declared.preset_names() else preset)
 
 
@@ -80,7 +87,7 @@ def described(learner: Learner) -> dict[str, Any]:
     inflector, declared = learner.inflector, learner.inflector.Options
     usual = {**learner.variant.options, **_preset_options(learner, chosen_preset(learner, None))}
     needed = {name for name, field in declared.model_fields.items() if field.is_required()}.difference(usual)
-    defaults = (declared.model_construct() if needed else declared.parse(usual)).model_dump(mode="json")
+    defaults = (declared.model_construct(**usual) if needed else declared.parse(usual)).model_dump(mode="json")
     return {
         "name": learner.name,
         "description": learner.variant.description,

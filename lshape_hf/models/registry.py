@@ -24,6 +24,8 @@ BUILT_IN = {
     "analogy": "lshape_hf.models.analogy.inflector:AnalogyInflector",
     "ldl": "lshape_hf.models.ldl.inflector:LdlInflector",
     "modular": "lshape_hf.models.modular.inflector:ModularInflector",
+    "fine-tuned": "lshape_hf.models.pretrained.fine_tuned:FineTunedInflector",
+    "prompted": "lshape_hf.models.pretrained.prompted:PromptedInflector",
 }
 DEFAULT_VARIANT = "copy"
 ENTRY_POINTS = "lshape_hf.learners"

@@ -19,7 +19,7 @@ _FINDINGS = {
 }
 _LEAKS = {"drop": "dropped from the earlier part", "keep": "kept"}
 _UNEVEN_DRAWS = ("favour_rare", "balance_shapes", "verb_frequencies")
-_FILES = ("lexicon", "splits", "train", "dev", "test")
+_FILES = ("lexicon", "splits", "train", "dev", "test", "init_from")
 _NOT_RECORDED = "not recorded"
 
 
@@ -70,6 +70,11 @@ def _cautions(results: Sequence[RunResult]) -> Iterator[str]:
         yield "There is one run, so the intervals and tests are of this model, and say nothing of another seed."
     if (audit := _audit(results)) != "nothing found" and any(result.record for result in results):
         yield f"Audit of the data: {audit}."
+    starts = _recorded(results, "start_audit")
+    if any(leaks := [start["leaks"] for start in starts]):
+        yield f"Test verbs or items that the starting model was trained on: {span(leaks)}. The scores are too high."
+    if not all(start["complete"] for start in starts):
+        yield "It starts from a model whose training data could not be checked, and may have held the test verbs."
     if draws := _draws(results):
         yield f"Training {draws}, whatever the condition says."
     if any(_recipe(result).get("invented_alternations") for result in results):
@@ -94,6 +99,8 @@ def cautions(groups: Groups) -> dict[str, dict[str, list[str]]]:
 def _setting(name: str, value: Any) -> str:
     if isinstance(value, dict):
         return f"{name}: a table of {len(value):,}"
+    if name == "init_from" and not PureWindowsPath(value).root:  # It is a name on the Hub.
+        return f"{name}: {value}"
     # A path names its owner's folders, and the page is made to be passed on.
     return name if value is True else f"{name}: {PureWindowsPath(value).name if name in _FILES else value}"
 

@@ -2,7 +2,8 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from lshape_hf.errors import InputError
@@ -16,15 +17,23 @@ def _size(items: Sequence[Item]) -> dict[str, Any]:
     return {"items": len(items), "verbs": len(shapes), "shapes": Counter(filter(None, shapes.values()))}
 
 
-def _findings(spec: DataSpec) -> dict[str, int] | None:
+@contextmanager
+def without_notices() -> Iterator[None]:
+    """For data that is read a second time."""
     disabled = logging.root.manager.disable
-    logging.disable(logging.WARNING)  # Reading the data for training has given its notices already.
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(disabled)
+
+
+@without_notices()
+def _findings(spec: DataSpec) -> dict[str, int] | None:
     try:
         found = audit(spec)
     except InputError:  # The data may come from a pipe, which cannot be read twice.
         return None
-    finally:
-        logging.disable(disabled)
     return {name: len(getattr(found, name)) for name in ("leaks", "relatives", "shared_forms", "contradicted_shapes")}
 
 

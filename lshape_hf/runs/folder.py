@@ -14,11 +14,12 @@ from lshape_hf.errors import DivergedError, InputError
 from lshape_hf.files import read_json, read_versioned, write_json
 from lshape_hf.memory import within_memory
 from lshape_hf.models.inflector import Inflector
+from lshape_hf.models.starts import RECORD as RECORD
 from lshape_hf.models.training import checkpoints_in
 from lshape_hf.publishing import WORK, drafted, files_under, held, is_occupied, is_swapping, settle, writing
 from lshape_hf.runs.record import RUN_FORMAT, Record
 
-RECORD, METRICS, PREDICTIONS, CHECKPOINTS = "run.json", "metrics.json", "predictions.tsv", "checkpoints"
+METRICS, PREDICTIONS, CHECKPOINTS = "metrics.json", "predictions.tsv", "checkpoints"
 STUDY_MANIFEST, STUDY_FORMAT = "study.json", 2
 _REPLACEMENT = f"{WORK}/replacement"
 logger = logging.getLogger(__name__)

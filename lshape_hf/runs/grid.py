@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.models.presets import own_share
 from lshape_hf.models.registry import find_learner
+from lshape_hf.models.starts import implied_variant
 from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.data.conditions import CONDITIONS, RUNS, parse_run
 from lshape_hf.paradigms.experiments import built_in_experiments, lexicon_name
@@ -53,6 +54,8 @@ def _system(entry: Any) -> Any:
         return entry
     options = dict(entry)
     variant = options.pop("variant", None)
+    if variant is None and options.get("init_from"):
+        variant = implied_variant(options["init_from"])
     return {"name": options.pop("name", str(variant).rpartition(":")[2]), "variant": variant, "options": options}
 
 

@@ -12,6 +12,7 @@ from lshape_hf.errors import InputError
 from lshape_hf.models.inflector import Exposure
 from lshape_hf.models.presets import chosen_preset, resolve_recipe
 from lshape_hf.models.registry import DEFAULT_VARIANT, Learner, find_learner
+from lshape_hf.models.starts import Start, find_start
 from lshape_hf.models.training import Training
 from lshape_hf.paradigms.data import DataSpec, holds_out_dev, parts_digest, training_parts
 from lshape_hf.paradigms.experiments import load_experiments
@@ -20,7 +21,12 @@ from lshape_hf.version import __version__
 
 RUN_FORMAT = 1
 _LIBRARIES = ("torch", "transformers", "accelerate", "numpy", "scikit-learn")
-_OTHER = {"code_digest": "other code", "nonce_digest": "other nonce items", "experiments": "other experiments"}
+_OTHER = {
+    "code_digest": "other code",
+    "start_digest": "another model to start from",
+    "nonce_digest": "other nonce items",
+    "experiments": "other experiments",
+}
 
 
 def _stamp(file: Path) -> tuple[int, ...]:
@@ -50,6 +56,10 @@ class Run:
         """Before the data is read, and so with the preset that is usual for a lexicon."""
         return resolve_recipe(self.variant, self.preset, self.options)
 
+    def start(self) -> Start | None:
+        """The model that it starts from."""
+        return find_start(name) if (name := getattr(self.recipe(), "init_from", None)) else None
+
     def request_digest(self) -> str | None:
         """Of all that the run is made from, so that a finished one is known without reading its data into items.
 
@@ -62,6 +72,7 @@ class Run:
         if not all(path.is_file() and path.suffix.lower() != ".json" for path in files):
             return None
         request = [__version__, self, self.recipe(), self.learner.code_digest, *map(_stamp, files)]
+        request += [start.digest] if (start := self.start()) else []
         return hashlib.sha256(repr(request).encode()).hexdigest()[:16]
 
 
@@ -89,6 +100,7 @@ class Record:
         self.run, self.learner, self.data = run, run.learner, data or RunData(run.data)
         self.recipe = resolve_recipe(run.variant, run.preset, run.options, self.data.parts.train)
         recipe = self.recipe.model_dump(mode="json")
+        self.start = run.start()
         self.content: dict[str, Any] = {
             "format": RUN_FORMAT,
             "variant": self.learner.name,
@@ -101,6 +113,7 @@ class Record:
             "experiments": {experiment.name: experiment.digest for experiment in self.experiments} or None,
             "code_digest": self.learner.code_digest,
             "request_digest": request,
+            "start_digest": self.start and self.start.digest,
             "versions": {"lshape-hf": __version__} | {name: version(name) for name in _LIBRARIES},
         }
 
@@ -126,6 +139,6 @@ class Record:
                 return _OTHER.get(key) or f"{key} {old}, not {self.content[key]}"
         old = type(self.recipe).model_construct().model_dump(mode="json") | (stored.get("recipe") or {})
         for name, value in (self.content["recipe"] or {}).items():
-            if old.get(name) != value:
+            if old.get(name) != value and name != "init_from":  # A model is known by its digest, wherever it is.
                 return f"another recipe ({f'{name} {old.get(name)}, not {value}':.100})"
         return None if self._has_the_items_of(stored.get("data_digest")) else "other data items"

@@ -13,7 +13,8 @@ from lshape_hf.errors import InputError
 from lshape_hf.models.inflector import Inflector
 from lshape_hf.models.loading import load
 from lshape_hf.models.prediction import with_predictions
-from lshape_hf.models.registry import DEFAULT_VARIANT, find_learner, register
+from lshape_hf.models.registry import find_learner, register
+from lshape_hf.models.starts import implied_variant
 from lshape_hf.paradigms.cells import gloss
 from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.experiments import lexicon_name
@@ -22,6 +23,7 @@ from lshape_hf.paradigms.item_files import write_items
 from lshape_hf.paradigms.items import Item
 from lshape_hf.runs import folder as run_folder
 from lshape_hf.runs.basis import data_basis
+from lshape_hf.runs.history import audit_start
 from lshape_hf.runs.record import Record, Run
 lazy from lshape_hf.scoring.summary import score_items
 lazy from lshape_hf.scoring.wug import suitable_wug
@@ -47,6 +49,7 @@ def _fit(record: Record, checkpoints: Path, show_progress: bool) -> tuple[Inflec
         nonce_verbs(record.run.nonce, training.exposure)
     for experiment in record.experiments:
         require_askable(training.exposure, experiment)
+    history = {"start_audit": audit_start(record.start, record.run.data, record.parts)} if record.start else {}
     inflector = record.learner.inflector.fit(training)
     if not isinstance(inflector, Inflector):
         raise InputError(f"the method fit of {record.learner.name} must return the fitted learner")
@@ -57,6 +60,7 @@ def _fit(record: Record, checkpoints: Path, show_progress: bool) -> tuple[Inflec
     return inflector, {
         "parameters": None,
         **inflector.facts,
+        **history,
         **{name: curve for name, curve in curves.items() if curve},
     }
 
@@ -114,7 +118,7 @@ def train(run: Run, out: Path, overwrite: bool = False, show_progress: bool = Tr
 
 
 def planned_run(
-    variant: str,
+    variant: str | None,
     data: Mapping[str, Any],
     preset: str | None,
     seed: int,
@@ -128,13 +132,14 @@ def planned_run(
     if lexicons:
         data = {**data, "experiment": lexicons[0]}
     elif not experiments:
-        data = data or find_learner(variant).inflector.usual_data
+        variant = variant or implied_variant(options.get("init_from"))
+    data = data or find_learner(variant).inflector.usual_data
     spec = DataSpec.parse({"run": str(seed), **data} if "task" in data else data)
     return Run(spec, variant, preset, seed, options, experiments=tuple(experiments))
 
 
 def fit(
-    variant: str | type[Inflector] = DEFAULT_VARIANT,
+    variant: str | type[Inflector] | None = None,
     *,
     out: str | Path | None = None,
     preset: str | Path | None = None,
@@ -153,7 +158,7 @@ def fit(
     given = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in options.items()}
     experiments = [experiment] if (experiment := given.pop("experiment", None)) else []
     data = {name: value for name in DataSpec.model_fields if (value := given.pop(name, None)) is not None}
-    name = variant if isinstance(variant, str) else register(variant)
+    name = variant if isinstance(variant, str | None) else register(variant)
     record = Record(planned_run(name, data, os.fspath(preset) if preset else None, seed, given, experiments))
     if out is not None:
         if fitted := _complete(record, Path(out), overwrite, show_progress=True)[1]:

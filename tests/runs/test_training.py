@@ -152,7 +152,7 @@ def test_every_option_changes_the_weights(parts, tiny, tmp_path):
         "favour_rare": 1,
     }
     # These leave the updates alone, and have tests of their own.
-    assert set(changes) == set(Recipe.model_fields) - {"evaluations", "beams", "cuda_graphs"}
+    assert set(changes) == set(Recipe.model_fields) - {"evaluations", "beams", "cuda_graphs", "init_from"}
     if not has_fast_bf16():
         del changes["precision"]
     base = tiny | {"steps": 3, "warmup_steps": 1, "invented_stems": 0.3, "optimizer": "muon"}

@@ -1,5 +1,6 @@
 """The card of one model, of any kind, and of a study's models together."""
 
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -88,10 +89,12 @@ def model_card(
     dataset, example = f"lshape-{source}" if source else WITHHELD, _example(inflector)
     arguments = repr(address.place) + (f", subfolder={address.subfolder!r}" if address.subfolder else "")
     text = inflector.card_text(CardFacts(made.get("preset"), made["recipe"], arguments, example))
+    base = made["recipe"].get("init_from")
     metadata = ModelCardData(
         language=_LANGUAGES.get(source),
         library_name=text.library,
         tags=_TAGS,
+        base_model=None if base in (None, WITHHELD) else re.split("[@:]", base)[0],
         model_name=variant,
         eval_results=_eval_results(scores, dataset, made["data"]) or None,
     )
@@ -102,6 +105,7 @@ def model_card(
         "model",
         variant=variant,
         made=made,
+        base=base,
         source=source,
         withheld=WITHHELD,
         inflector=inflector,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from huggingface_hub import metadata_load
@@ -20,13 +20,15 @@ METADATA_KEY = "lshape"
 WITHHELD = "custom"
 """Stands for a file or table of the user's."""
 
-_FACTS = ("variant", "preset", "seed", "parameters", "best_step", "data_digest")
+_FACTS = ("variant", "preset", "seed", "parameters", "best_step", "data_digest", "start_digest")
 _FILES = ("lexicon", "splits", "train", "dev", "test")
 
 
 def _public_value(name: str, value: Any) -> Any:
     if name in _FILES:
         return value if name == "lexicon" and value in BUILT_IN else WITHHELD
+    if name == "init_from":  # A folder is recorded by its absolute path.
+        return WITHHELD if PureWindowsPath(value).root else value
     if name == "pattern":  # Its cells are in the manifest too.
         return value
     is_plain = isinstance(value, int | float) or (isinstance(value, str) and re.fullmatch(r"[\w+;-]+", value))

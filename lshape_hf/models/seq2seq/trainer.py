@@ -121,7 +121,7 @@ class InflectionTrainer(Seq2SeqTrainer):
 
     def __init__(self, inflector: Any, batches: StepBatches, training: Training) -> None:
         """`inflector.model` is the network."""
-        if all(obstacles := inflector.obstacles(training.dev)):
+        if all(obstacles := inflector.obstacles(inflector.in_own_notation(training.dev))):
             raise InputError(f"no dev item can be read: {obstacles[0]}", training.dev[0].where)
         arguments = training_arguments(training.options, training.seed, training.checkpoints)
         if batches.recipe.batch_size < arguments.world_size:

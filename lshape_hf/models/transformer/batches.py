@@ -13,6 +13,7 @@ from lshape_hf.models.transformer.augmentation import Inventor
 from lshape_hf.models.transformer.inflector import TransformerInflector
 from lshape_hf.models.transformer.recipe import Recipe
 from lshape_hf.models.transformer.sampling import item_weights, rarity_weights
+from lshape_hf.paradigms.forms import segments
 from lshape_hf.paradigms.items import Item
 
 # Source tokens × width. Pieces this small stay in a CPU's cache and, being sorted, need little padding.
@@ -26,6 +27,8 @@ class Batches(StepBatches[Recipe]):
         examples = [Example(self.coder.source(item), self.coder.target(item.targets[0])) for item in items]
         super().__init__(examples, recipe, seed)
         self.weights = item_weights(items, recipe, inflector.exposure)
+        # A model of format 1 splits some forms otherwise than the aligner does, and those are not reinvented.
+        self._old_segments = inflector.exposure.segments if inflector.exposure.format == 1 else None
         self.alternating: list[int] = []
         if recipe.invented_stems or recipe.invented_alternations or recipe.favour_rare:
             aligner = StemAligner(items)
@@ -47,6 +50,9 @@ class Batches(StepBatches[Recipe]):
         if new_alternation:
             (index,) = random.choices(self.alternating, cum_weights=self._running_weights)
         item = self.items[index]
+        forms = (item.targets[0], *(source.form for source in item.sources))
+        if self._old_segments and any(self._old_segments(form) != segments(form) for form in forms):
+            return self.examples[index]
         *sources, target = self.inventor.invent(item, random, new_alternation)
         return Example(self.coder.source(item, sources), [*target, self.coder.end])
 

@@ -30,7 +30,7 @@ def card_text(facts: CardFacts, exposure: Exposure) -> CardText:
     }
     limits = {
         "The quick preset is far smaller than the published networks of 7.4M parameters, "
-        "so these are not the paper's results.": facts.preset == "quick",
+        "so these are not the paper's results.": facts.preset == "quick" and not option("init_from"),
         "Rare ways of inflecting were drawn more often than the data has them, "
         "so the training shares are not the condition's.": option("favour_rare") and not has_regime,
         "Training included invented alternations. They build in a bias towards the pattern, "

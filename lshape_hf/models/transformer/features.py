@@ -33,13 +33,22 @@ def onehot_table(cells: Sequence[str]) -> list[list[int]]:
     return _bits(_distinctive(cells))
 
 
-def geometric_table(cells: Sequence[str], table: Mapping[str, Sequence[str]] | None = None) -> list[list[int]]:
-    """`table` says which properties each feature switches on."""
+def _properties(cells: Sequence[str], table: Mapping[str, Sequence[str]] | None) -> list[set[str]]:
     properties = {feature.upper(): names for feature, names in (table or PERSON_NUMBER_MOOD).items()}
     bundles = _distinctive(cells)
     if missing := sorted(set.union(*bundles) - set(properties)):
         raise InputError(f"the feature table lacks {', '.join(missing)}; give a `feature_table` in the recipe")
-    rows = _bits([{name for feature in bundle for name in properties[feature]} for bundle in bundles])
+    return [{name for feature in bundle for name in properties[feature]} for bundle in bundles]
+
+
+def bit_names(cells: Sequence[str], representation: str, table: Mapping[str, Sequence[str]] | None) -> list[str]:
+    """What each column of a table stands for."""
+    return sorted(set.union(*(_distinctive(cells) if representation == "onehot" else _properties(cells, table))))
+
+
+def geometric_table(cells: Sequence[str], table: Mapping[str, Sequence[str]] | None = None) -> list[list[int]]:
+    """`table` says which properties each feature switches on."""
+    rows = _bits(_properties(cells, table))
     first_with: dict[tuple[int, ...], str] = {}
     for cell, row in zip(cells, rows, strict=True):
         if (twin := first_with.setdefault(tuple(row), cell)) != cell:

@@ -12,11 +12,12 @@ lazy from transformers import GenerationConfig
 from lshape_hf.errors import InputError
 from lshape_hf.models.accounts import CardFacts, CardText
 from lshape_hf.models.inflector import Exposure, Hypothesis, Inflector
-from lshape_hf.models.networks import load_network, network_files, padded, quiet_progress
+from lshape_hf.models.networks import load_network, network_files, padded, quiet_progress, require_nbest
+from lshape_hf.models.starts import Start
 from lshape_hf.models.training import Training
 from lshape_hf.models.transformer.card import card_text
 from lshape_hf.models.transformer.features import geometric_table, onehot_table
-from lshape_hf.models.transformer.recipe import VARIANTS, Recipe
+from lshape_hf.models.transformer.recipe import KIND, VARIANTS, Recipe, variant_of
 from lshape_hf.paradigms.cells import features_of
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.lines import segment_token, tag_of, unspaced
@@ -36,7 +37,7 @@ _CPU_BATCH_VALUES, _GPU_BATCH_VALUES = 1 << 20, 1 << 26
 
 
 class TransformerInflector(Inflector):
-    kind = "transformer"
+    kind = KIND
     Options = Recipe
     variants = VARIANTS
     trial_options = frozendict(width=16, feedforward=32, layers=1, heads=2, steps=9, batch_size=8, evaluations=3)
@@ -53,6 +54,10 @@ class TransformerInflector(Inflector):
     @classmethod
     def usual_preset(cls, items: Sequence[Item]) -> str:
         return "inflection" if items and all(map(is_from_lemma, items)) else "quick"
+
+    @classmethod
+    def variant_for(cls, start: Start) -> str | None:
+        return variant_of(start) if start.kind == cls.kind else None
 
     @classmethod
     def fit(cls, training: Training) -> Self:
@@ -124,8 +129,7 @@ class TransformerInflector(Inflector):
             start += size
 
     def predict(self, items: Sequence[Item], beams: int = 5, nbest: int = 1) -> list[list[Hypothesis]]:
-        if not 1 <= nbest <= beams:
-            raise InputError(f"nbest ({nbest}) must be between 1 and the number of beams ({beams})")
+        require_nbest(nbest, beams)
         coder = self.coder()
         answers: list[list[Hypothesis]] = [[] for _ in items]
         copies = beams if nbest > 1 else -(-beams // 5)  # For one answer, few items need more than the greedy one.

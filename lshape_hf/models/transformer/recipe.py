@@ -1,7 +1,8 @@
 """A recipe is everything that decides how a model learns, apart from its data and seed."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -18,11 +19,22 @@ from pydantic import (
 from lshape_hf.errors import InputError
 from lshape_hf.models.options import Variant
 from lshape_hf.models.seq2seq.options import Rate, TrainerOptions
+from lshape_hf.models.starts import CONFIG, RECORD, ModelName, Start, find_start
 from lshape_hf.tables.reader import read_table
 
+KIND = "transformer"
 Size = Annotated[int, Field(ge=1, le=10**9)]
 Frequency = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _FREQUENCY: TypeAdapter[float] = TypeAdapter(Frequency)
+# Option → its name in the network's configuration. A model's weights depend on those of the architecture.
+_SWITCHES = ("pointer", "bind_segments", "positions_from_end", "mimetic_init")
+_ARCHITECTURE = {name: name for name in ("tag_representation", "tag_position", "position_base", *_SWITCHES)} | {
+    "width": "hidden_size",
+    "feedforward": "intermediate_size",
+    "layers": "num_hidden_layers",
+    "heads": "num_attention_heads",
+}
+_NETWORK_OPTIONS = {name: name for name in ("feature_table", "dropout", "attention_dropout", "activation_dropout")}
 
 
 def _variant(reading: str, tags: str, position: str, **options: Any) -> Variant:
@@ -79,6 +91,8 @@ class Recipe(TrainerOptions):
 
     presets = Path(__file__).with_name("presets")
 
+    init_from: ModelName | None = None
+    """A trained Transformer to go on from: a folder, or OWNER/NAME on the Hub. Its architecture holds."""
     tag_representation: Literal["token", "separated", "onehot", "geometric"] = "token"
     """A tag is one `token`, a token a feature (`separated`), a bit a feature (`onehot`), or `geometric` bits."""
     tag_position: Literal["sequential", "fixed"] = "sequential"
@@ -132,6 +146,21 @@ class Recipe(TrainerOptions):
     least_context: Annotated[NonNegativeInt | None, BeforeValidator(_none_if_null)] = None
     """The fewest that it keeps. With `null`, all stay where no source shows the target's stem, and any elsewhere."""
 
+    @classmethod
+    def overridden(cls, options: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+        """The model that training goes on from keeps its architecture, whatever the preset says."""
+        merged = super().overridden(options, overrides)
+        if not merged.get("init_from"):
+            return merged
+        held = _architecture(start := find_start(str(merged["init_from"])))
+        for name in held.keys() & overrides.keys():
+            with suppress(ValidationError):
+                if TypeAdapter(cls.model_fields[name].annotation).validate_python(overrides[name]) == held[name]:
+                    continue
+            raise InputError(f"has {name} {held[name]}, which cannot change; leave that option out", start.name)
+        recorded = (start.read(RECORD).get("recipe") or {}).get("feature_table")
+        return {"feature_table": recorded} | merged | held
+
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
         if self.width % self.heads or self.width % 2:
@@ -148,12 +177,27 @@ class Recipe(TrainerOptions):
 
     def network_options(self) -> dict[str, Any]:
         """The arguments of `TransformerInflector.untrained`."""
-        same_name = {"tag_representation", "tag_position", "feature_table", "pointer", "bind_segments"}
-        same_name |= {"positions_from_end", "dropout", "attention_dropout", "activation_dropout"}
-        same_name |= {"position_base", "mimetic_init"}
-        return self.model_dump(include=same_name) | {
-            "hidden_size": self.width,
-            "intermediate_size": self.feedforward,
-            "num_hidden_layers": self.layers,
-            "num_attention_heads": self.heads,
-        }
+        return {setting: getattr(self, name) for name, setting in (_ARCHITECTURE | _NETWORK_OPTIONS).items()}
+
+
+def _architecture(start: Start) -> dict[str, Any]:
+    if start.kind != KIND:
+        advice = "leave the variant out" if start.kind is None else "train a new one"
+        raise InputError(
+            f"is no Transformer of this package, so this variant cannot go on from it; {advice}", start.name
+        )
+    config = start.read(CONFIG)
+    if missing := sorted({*_ARCHITECTURE.values()} - config.keys()):
+        raise InputError(f"is damaged (it lacks {missing[0]})", start.folder / CONFIG)
+    return {name: config[setting] for name, setting in _ARCHITECTURE.items()}
+
+
+def variant_of(start: Start) -> str:
+    """As recorded or, since a published model has no record, the one with its architecture."""
+    if (recorded := start.read(RECORD).get("variant")) in [*VARIANTS]:
+        return recorded
+    has = _architecture(start)
+    if has["pointer"]:
+        return "copy"
+    keys = ("tag_representation", "tag_position")
+    return max(VARIANTS, key=lambda name: [VARIANTS[name].options[key] == has[key] for key in keys])

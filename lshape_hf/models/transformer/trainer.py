@@ -9,9 +9,11 @@ from transformers import set_seed
 from lshape_hf.errors import InputError
 from lshape_hf.models.seq2seq.batches import Example
 from lshape_hf.models.seq2seq.trainer import InflectionTrainer, require_training_memory
+from lshape_hf.models.starts import find_start
 from lshape_hf.models.training import Training
 from lshape_hf.models.transformer.batches import Batches, pieces
 from lshape_hf.models.transformer.graphs import GraphedLoss, SummedLoss
+from lshape_hf.models.transformer.growth import continued
 from lshape_hf.models.transformer.inflector import TransformerInflector
 from lshape_hf.models.transformer.muon import Muon
 from lshape_hf.models.transformer.sampling import drawn_shapes
@@ -50,7 +52,11 @@ def build_trainer(training: Training, learner: type[TransformerInflector] = Tran
     """Data that does not suit the recipe is refused here, and nothing is written."""
     items, recipe = training.items, training.options
     require_training_memory(recipe.least_parameters())
-    forms = {form for item in items for form in (item.targets[0], *(source.form for source in item.sources))}
     set_seed(training.seed)
-    inflector = learner.untrained(training.exposure, max(map(len, map(segments, forms))), **recipe.network_options())
+    if recipe.init_from:
+        inflector, items = continued(learner, find_start(recipe.init_from), items, training.exposure, recipe)
+    else:
+        forms = {form for item in items for form in (item.targets[0], *(source.form for source in item.sources))}
+        longest = max(map(len, map(segments, forms)))
+        inflector = learner.untrained(training.exposure, longest, **recipe.network_options())
     return TransformerTrainer(inflector, Batches(items, inflector, recipe, training.seed), training)
