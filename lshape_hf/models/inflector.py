@@ -49,6 +49,8 @@ class Exposure:
     pattern: str = "L"
     also_untied: list[str] = field(default_factory=list)
     """The symbols with a tie bar whose letters also came without one: there `t͡s` and `ts` differ."""
+    sounds: dict[str, str] = field(default_factory=dict)
+    """The features that the lexicon gives its sounds, as `phones.bundle_of` takes them."""
     format: int = CHECKPOINT_FORMAT
     """The checkpoint's. Format 1 has other segments."""
 

@@ -18,7 +18,7 @@ _FINDINGS = {
     "contradicted_shapes": "shape labels that the forms contradict",
 }
 _LEAKS = {"drop": "dropped from the earlier part", "keep": "kept"}
-_UNEVEN_DRAWS = ("favour_rare", "balance_shapes", "verb_frequencies")
+_UNEVEN_DRAWS = ("favour_rare", "balance_shapes", "verb_frequencies", "token_frequencies")
 _FILES = ("lexicon", "splits", "train", "dev", "test", "init_from")
 _NOT_RECORDED = "not recorded"
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +17,7 @@ from lshape_hf.models.training import Training
 from lshape_hf.paradigms.data import DataSpec, holds_out_dev, parts_digest, training_parts
 from lshape_hf.paradigms.experiments import load_experiments
 from lshape_hf.paradigms.items import Parts
+from lshape_hf.paradigms.lexicons.loading import lexicon_sounds
 from lshape_hf.version import __version__
 
 RUN_FORMAT = 1
@@ -125,6 +126,7 @@ class Record:
     def training(self, checkpoints: Path, **options: Any) -> Training:
         train, dev, _ = self.parts
         exposure = Exposure.of(train, self.run.data.built_in_lexicon, self.run.data.pattern)
+        exposure = replace(exposure, sounds=lexicon_sounds(self.run.data))
         return Training(train, exposure, self.recipe, self.run.seed, dev, checkpoints, **options)
 
     def _has_the_items_of(self, digest: str | None) -> bool:

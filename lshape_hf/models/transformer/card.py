@@ -22,7 +22,7 @@ def card_text(facts: CardFacts, exposure: Exposure) -> CardText:
         usage = _USAGE.format(
             address=facts.address, line=line_of(item, split), decoded=spaced(item.prediction or "", split)
         )
-    has_regime = any(map(option, ("balance_shapes", "verb_frequencies", "cell_frequencies")))
+    has_regime = any(map(option, ("balance_shapes", "verb_frequencies", "cell_frequencies", "token_frequencies")))
     citations = {
         "Copying is after Gu et al. (2016).": option("pointer"),
         "Invented stems are after Anastasopoulos and Neubig (2019).": option("invented_stems"),

@@ -135,6 +135,8 @@ class Recipe(TrainerOptions):
     """How often each verb is drawn: lemma → frequency, or a table with the columns `lemma` and `frequency`."""
     cell_frequencies: Annotated[dict[str, Frequency] | None, BeforeValidator(_frequency_table("cell"))] = None
     """How often each cell is asked for: cell → frequency, or a table with the columns `cell` and `frequency`."""
+    token_frequencies: bool = False
+    """Whether each form is asked for as often as the data's own frequencies say."""
     favour_rare: Annotated[float, Field(ge=0, le=1)] = 0.0
     """How far rare ways of inflecting are drawn more often: 0 leaves them as they are, and 1 makes all ways equal."""
     invented_stems: Rate = 0.0
@@ -165,6 +167,10 @@ class Recipe(TrainerOptions):
     def _check_combinations(self) -> Self:
         if self.width % self.heads or self.width % 2:
             raise ValueError(f"width ({self.width}) must be even and a multiple of heads ({self.heads})")
+        if self.token_frequencies and (self.verb_frequencies or self.cell_frequencies):
+            raise ValueError(
+                "token_frequencies takes the place of verb_frequencies and cell_frequencies; give only one"
+            )
         if self.feature_table and self.tag_representation != "geometric":
             raise ValueError(f"feature_table has no effect on {self.tag_representation} tags")
         if self.cuda_graphs and self.pointer:

@@ -13,6 +13,7 @@ from lshape_hf.paradigms.cells import gloss, resolve_cell
 from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.items import Item, verbs_of
 from lshape_hf.paradigms.lexicons import read_typed_forms
+from lshape_hf.scoring.frequencies import frequencies_of
 
 
 def _frequencies(given: Mapping[str, float], names: Sequence[str], option: str) -> np.ndarray:
@@ -30,7 +31,7 @@ def _share_within(weights: np.ndarray, groups: Sequence[str]) -> np.ndarray:
 
 def item_weights(items: Sequence[Item], recipe: Recipe, exposure: Exposure) -> np.ndarray | None:
     """Each item's probability, or None if all are alike: first a shape is drawn, then a verb, then a target cell."""
-    if not (recipe.balance_shapes or recipe.verb_frequencies or recipe.cell_frequencies):
+    if not (recipe.balance_shapes or recipe.verb_frequencies or recipe.cell_frequencies or recipe.token_frequencies):
         return None
     verbs = verbs_of(items)
     weights = np.ones(len(items))
@@ -47,6 +48,10 @@ def item_weights(items: Sequence[Item], recipe: Recipe, exposure: Exposure) -> n
         for lemma, count in recipe.verb_frequencies.items():
             by_verb[read_typed_forms([clean_form(lemma)], exposure.lexicon)[0]] += count
         weights *= _frequencies(by_verb, verbs, "verb_frequencies")
+    if recipe.token_frequencies:
+        if (tokens := frequencies_of(items)) is None:
+            raise InputError("token_frequencies needs data with frequencies; in a table, name them with --columns")
+        weights = np.array(tokens)
     if recipe.balance_shapes:
         shapes = [item.shape for item in items]
         if not all(shapes):

@@ -5,6 +5,9 @@ from collections import Counter
 import pytest
 
 from lshape_hf.errors import InputError
+from lshape_hf.models.inflector import Exposure
+from lshape_hf.models.transformer.recipe import Recipe
+from lshape_hf.models.transformer.sampling import item_weights
 from lshape_hf.paradigms.cells import parse_cell
 from lshape_hf.paradigms.data import DataSpec, training_parts
 from lshape_hf.paradigms.data.reinflection import verb_items
@@ -154,6 +157,17 @@ def test_the_commonest_form_is_learned_and_accuracy_counts_tokens(package):
     items = [item for lemma in ("echar", "poner") for item in verb_items(lexicon, lemma, 1)]
     answered = [item._replace(prediction=item.targets[0] if item.target_cell == FIRST else "x") for item in items]
     assert score_items(answered)["token_accuracy"] == pytest.approx(16 / 20)
+
+
+def test_training_can_draw_forms_as_often_as_they_occur(package):
+    def weights(lexicon):
+        items = [item for lemma in ("echar", "poner") for item in verb_items(lexicon, lemma, 1)]
+        drawn = item_weights(items, Recipe(token_frequencies=True), Exposure.of(items))
+        return {item.targets[0]: share for item, share in zip(items, drawn, strict=True) if share}
+
+    assert weights(load_lexicon(package(frequencies="form,frequency\nf4,6\nf3,2\n"))) == {"et͡ʃo": 0.75, "ponga": 0.25}
+    with pytest.raises(InputError, match="needs data with frequencies"):
+        weights(load_lexicon(package()))
 
 
 def test_a_frequency_that_is_no_number_is_refused_with_its_line(package):
