@@ -22,6 +22,9 @@ lazy from lshape_hf.settings import LEARNER_FILE
 BUILT_IN = {
     "transformer": "lshape_hf.models.transformer.inflector:TransformerInflector",
     "analogy": "lshape_hf.models.analogy.inflector:AnalogyInflector",
+    "rules": "lshape_hf.models.rules.inflector:RulesInflector",
+    "gcm": "lshape_hf.models.gcm.inflector:GcmInflector",
+    "graded": "lshape_hf.models.graded.inflector:GradedInflector",
     "ldl": "lshape_hf.models.ldl.inflector:LdlInflector",
     "modular": "lshape_hf.models.modular.inflector:ModularInflector",
     "fine-tuned": "lshape_hf.models.pretrained.fine_tuned:FineTunedInflector",

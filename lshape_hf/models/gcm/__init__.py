@@ -1,0 +1,1 @@
+"""The generalised context model, after Nosofsky (1986)."""

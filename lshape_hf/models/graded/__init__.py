@@ -1,0 +1,1 @@
+"""A learner that gives every form a graded rating."""

@@ -1,0 +1,1 @@
+"""Minimal generalisation, after Albright and Hayes (2003)."""
