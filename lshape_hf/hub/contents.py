@@ -79,6 +79,8 @@ def model_files(folder: Path, inflector: Inflector, address: Address) -> Files:
     copied = (*inflector.files, MANIFEST, METRICS)
     files: Files = {name: folder / name for name in copied if (folder / name).is_file()}
     metrics, wug = read_record(folder / METRICS), read_record(folder / WUG_SUMMARY)
+    if metrics.pop("experiments", None):  # They may be the user's own, and are named for their files.
+        files[METRICS] = f"{json_text(metrics)}\n".encode()
     if wug:
         wug.pop("unreadable_verbs", None)  # They may be the user's own.
         files[WUG_SUMMARY] = f"{json_text(wug)}\n".encode()

@@ -77,7 +77,6 @@ def _score_test_items(inflector: Inflector, items: list[Item], beams: int, folde
 
 
 def _agreement(inflector: Inflector, experiment: Experiment, folder: Path) -> dict[str, Any]:
-    """Only these figures go into the metrics, which may be published."""
     result = run_experiment(inflector, experiment)
     result.save(folder)
     return {key: result.summary[key] for key in ("pearson", "spearman", "candidates", "unscored")}

@@ -55,7 +55,7 @@ def test_train_report_and_push(catalogued, lshape, tmp_path):
     sent = gather(tmp_path / "runs/analogy", "me/model", with_training_forms=True).files
     content = b"".join(file if isinstance(file, bytes) else file.read_bytes() for file in sent.values())
     assert b"klin" in (tmp_path / "runs/analogy/experiments/albright-hayes.json").read_bytes()
-    assert b"klin" not in content and b"2.125" not in content
+    assert not [text for text in (b"klin", b"2.125", b"<b>mine") if text in content]
 
     # The report needs neither the experiment's files nor the models.
     for name in "Wug_ipa.tsv", "runs/analogy/lshape.json", "runs/ldl/lshape.json":
