@@ -105,7 +105,13 @@ def dot_figure(analysis: Analysis, panels: Sequence[Panel], label: str, scale: i
     if any(panel.speakers for panel in panels):
         legend["speakers’ mean (no interval known)"] = Line2D([], [], **_SPEAKERS)
     if analysis.following_order and panels[0].measure.startswith("wug"):
-        hollow = {"marker": "o", "markersize": 4, "color": "0.2", "markerfacecolor": "white", "linestyle": "none"}
+        hollow: dict[str, Any] = {
+            "marker": "o",
+            "markersize": 4,
+            "color": "0.2",
+            "markerfacecolor": "white",
+            "linestyle": "none",
+        }
         legend["hollow: answers depend on the sources’ order"] = Line2D([], [], **hollow)
     figure.legend(
         legend.values(),

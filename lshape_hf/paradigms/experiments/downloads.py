@@ -29,7 +29,7 @@ class PublishedFile(NamedTuple):
 def _digest(path: Path) -> str:
     try:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest()
     except (OSError, EOFError) as error:
         raise InputError(f"cannot be read ({error})", path) from error
 

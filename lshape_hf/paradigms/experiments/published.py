@@ -106,7 +106,7 @@ def _sigmorphon(entry: Entry) -> Experiment:
     pairs = entry.table("lexicon", "wordform1", "wordform2")
     known = {token for row in pairs for column in ("wordform1", "wordform2") for token in row[column].split()}
     lines = entry.lines("judgements")
-    cell, rows, places = parse_cell(lines[0][2]), [], {}
+    cell, rows, places = parse_cell(lines[0][2]), [], dict[tuple[str, str], int]()
     for place, (lemma, form, _, rating) in enumerate(lines):
         places.setdefault((lemma.replace(" ", ""), form.replace(" ", "")), place)
         is_first = place == 0 or lines[place - 1][0] != lemma

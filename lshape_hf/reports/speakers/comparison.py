@@ -63,7 +63,7 @@ class Comparison:
 
     def _agreement(self, system: str, group: str) -> dict[str, Any]:
         members, facts = self.members(group), self.facts if group == ALL else self.facts["groups"][group]
-        row = {"experiment": self.name, "system": system, "group": group}
+        row: dict[str, Any] = {"experiment": self.name, "system": system, "group": group}
         row |= {"runs": len(self.scores[system]), "candidates": members.sum()}
         spearman = self.jackknife(system, group, "spearman")
         for method, found in ("pearson", self.pearson[group][system]), ("spearman", spearman):

@@ -20,11 +20,11 @@ _FLOOR: dict[str, Any] = {"color": COLOURS[1], "linewidth": 0.9, "linestyle": (0
 _CEILING: dict[str, Any] = {"color": "black", "linewidth": 0.9}
 
 
-def _grid(count: int, most_columns: int, height: float, **shared: bool) -> tuple[Figure, list[Axes]]:
+def _grid(count: int, most_columns: int, height: float) -> tuple[Figure, list[Axes]]:
     rows = math.ceil(count / most_columns)
     columns = math.ceil(count / rows)
     figure = Figure((min(PAGE_WIDTH, 1.6 + 2.2 * columns), 0.6 + rows * height), layout="constrained")
-    panels = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    panels = list(figure.subplots(rows, columns, squeeze=False, sharey=True).flat)
     for spare in panels[count:]:
         spare.remove()
     return figure, panels[:count]
@@ -59,7 +59,7 @@ def _draw_agreement(axes: Axes, comparison: Comparison, systems: Sequence[str], 
 def agreement_figure(comparisons: Sequence[Comparison]) -> Figure:
     learners = [system for one in comparisons for system in one.runs]
     systems = [*dict.fromkeys([*learners, *(name for one in comparisons for name in one.facts["published"])])]
-    figure, panels = _grid(len(comparisons), 3, 0.45 + 0.2 * max(3, len(systems)), sharey=True)
+    figure, panels = _grid(len(comparisons), 3, 0.45 + 0.2 * max(3, len(systems)))
     legend: dict[str, Any] = {}
     for axes, comparison in zip(panels, comparisons, strict=True):
         _draw_agreement(axes, comparison, systems, legend)
@@ -72,12 +72,12 @@ def agreement_figure(comparisons: Sequence[Comparison]) -> Figure:
 def scatter_figure(comparison: Comparison) -> Figure:
     """A panel a learner, with a point a candidate."""
     systems = [*comparison.runs][:MAX_SCATTERED]
-    figure, panels = _grid(len(systems), 4, 1.9, sharey=True)
+    figure, panels = _grid(len(systems), 4, 1.9)
     legend = {}
     for axes, system in zip(panels, systems, strict=True):
         groups = comparison.candidates(system).groupby("group", sort=False)
         for (group, rows), colour, marker in zip(groups, cycle(COLOURS), cycle(MARKERS)):
-            style = {"color": colour, "marker": marker, "s": 7, "alpha": 0.7, "linewidths": 0}
+            style: dict[str, Any] = {"color": colour, "marker": marker, "s": 7, "alpha": 0.7, "linewidths": 0}
             legend[wrapped(group, 16)] = axes.scatter(rows["model_score"], rows["human"], **style)
         axes.set_title(wrapped(system, 24))
         axes.set_xlabel(wrapped(comparison.runs[system][0]["score"], 28))

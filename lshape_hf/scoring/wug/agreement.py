@@ -73,8 +73,8 @@ class Jackknife(NamedTuple):
         if len(self.left_out) < LEAST_LEMMAS:
             return Agreement(value, np.nan, np.nan)
         z, left_out = (np.arctanh(np.clip(r, -_ALMOST_ONE, _ALMOST_ONE)) for r in (value, self.left_out))
-        of_runs, freedom = self._variance_of_runs()
-        error, freedom = _pooled([_variance_of_lemmas(left_out), (of_runs * np.cosh(z) ** 4, freedom)])
+        of_runs, runs_freedom = self._variance_of_runs()
+        error, freedom = _pooled([_variance_of_lemmas(left_out), (of_runs * np.cosh(z) ** 4, runs_freedom)])
         reach = -stdtrit(freedom, ALPHA / 2) * error
         return Agreement(value, float(np.tanh(z - reach)), float(np.tanh(z + reach)))
 
@@ -127,10 +127,11 @@ def reliability(experiment: Experiment, group: str | None = None) -> float:
     return float(2 * half / (1 + half)) if half > 0 else 0.0 if half <= 0 else np.nan
 
 
-def share_distance(model: ArrayLike, human: ArrayLike, items: Sequence[int]) -> float:
+def share_distance(model: ArrayLike, human: ArrayLike, items: ArrayLike) -> float:
     """The part of an item's answers that would have to change to give the speakers' shares, averaged over items.
 
     This is the total variation distance. What the candidates leave over counts as one more answer.
     """
     gaps = np.asarray(model) - np.asarray(human)
-    return float((np.bincount(items, np.abs(gaps)) + np.abs(np.bincount(items, gaps))).mean() / 2)
+    places = np.asarray(items)
+    return float((np.bincount(places, np.abs(gaps)) + np.abs(np.bincount(places, gaps))).mean() / 2)

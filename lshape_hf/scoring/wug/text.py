@@ -59,7 +59,7 @@ def format_wug(summary: Mapping[str, Any]) -> str:
 def _coefficient(value: float | None, interval: Sequence[float] | None = None) -> str:
     if value is None:
         return "undefined"
-    return f"{value:z.3f}" + (" [{:z.2f}, {:z.2f}]".format(*interval) if interval else "")
+    return f"{value:z.3f}" + (f" [{interval[0]:z.2f}, {interval[1]:z.2f}]" if interval else "")
 
 
 def _agreement_row(name: str, found: Mapping[str, Any]) -> list[str]:
