@@ -1,6 +1,5 @@
 """The `lshape` command. Commands import their libraries lazily, so that `--help` is instant."""
 
-import atexit
 import errno
 import gc
 import logging
@@ -85,8 +84,7 @@ def run(command: typer.Typer) -> None:
 
 
 def main() -> None:
-    # Importing torch and Transformers makes a million lasting objects. Searching them for cycles, again and again
-    # and once more at exit, took a third of a short command's time.
+    # Importing torch and Transformers makes a million lasting objects. Searching them for cycles again and again
+    # slows every short command.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     run(app)
