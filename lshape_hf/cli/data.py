@@ -1,6 +1,7 @@
 """`lshape data`: audit, describe and export."""
 
 import json
+import logging
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +14,9 @@ lazy from lshape_hf.paradigms.data.audit import audit as audit_data
 lazy from lshape_hf.paradigms.data.export import export as export_data
 lazy from lshape_hf.paradigms.lexicons.description import Description
 lazy from lshape_hf.paradigms.lexicons.description import describe as describe_lexicon
+lazy from lshape_hf.reports.lexicon_page import write_page
 
+logger = logging.getLogger(__name__)
 app = typer.Typer(help="Audit, describe and export data.", no_args_is_help=True)
 
 
@@ -30,9 +33,19 @@ def audit(data: Any, as_json: Json = False) -> None:
 
 @app.command()
 @data_options(*LEXICON_OPTIONS, "pattern")
-def describe(data: Any, as_json: Json = False) -> None:
-    """Show which sets of cells share a stem in a lexicon, and in how many verbs."""
-    _print(describe_lexicon(data.load_lexicon()), as_json)
+def describe(
+    data: Any,
+    as_json: Json = False,
+    out: Annotated[
+        Path | None, typer.Option(help="Also draw the sets and the cells' entropies.", metavar="DIR|FILE.html")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Rank the sets of cells that share a stem in a lexicon."""
+    description = describe_lexicon(lexicon := data.load_lexicon())
+    if out:
+        logger.info(f"The page is {write_page(lexicon, description, out, overwrite)}")
+    _print(description, as_json)
 
 
 @app.command()

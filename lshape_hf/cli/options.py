@@ -44,7 +44,9 @@ OnLeak = Annotated[
         show_default="refuse",
     ),
 ]
-Pattern = Annotated[str | None, _option("L, U, N, or cells joined by +.", show_default="L")]
+Pattern = Annotated[
+    str | None, _option("L, U, N, cells joined by +, or a rank or name from `lshape data describe`.", show_default="L")
+]
 Verbs = Annotated[int | None, _option("The number of verbs in all three parts.", show_default="332")]
 GroupRelatives = Annotated[bool | None, _option("Keep prefixed relatives in one part.", "--group-relatives")]
 MatchClasses = Annotated[

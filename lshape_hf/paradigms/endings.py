@@ -1,31 +1,32 @@
-"""Endings by cell, learned from paradigms, and the stems that they leave. Stress plays no part."""
+"""A fixed table of endings by cell, such as a language may carry, and the stems that it leaves."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cache
 
-from lshape_hf.paradigms.forms import shared_start, unstressed
+from lshape_hf.paradigms.affixes import Affixes, Reader
+from lshape_hf.paradigms.affixes.readings import Affix, Reading
+from lshape_hf.paradigms.forms import unstressed
 from lshape_hf.paradigms.items import Paradigm
-
-_MIN_CLASS_SHARE = 0.005
-_MIN_FITTING_CELLS = 0.75
-_EXAMPLES_A_CLASS = 25
-
-InflectionClass = tuple[tuple[str, str], ...]
-"""Pairs of cell and ending."""
 
 
 def _longest_first(endings: Iterable[str]) -> list[str]:
     return sorted(set(endings), key=lambda ending: (-len(ending), ending))
 
 
-class Endings:
-    """`anywhere` serve the cells that `by_cell` lacks. A fixed table has a `name`, and may have a `class_cell`."""
+@cache
+def _suffix(ending: str) -> Affix:
+    return Affix(suffix=ending)
+
+
+class Endings(Affixes):
+    """Each form is read by itself. `anywhere` serve the cells that `by_cell` lacks."""
 
     def __init__(
         self, by_cell: Mapping[str, Iterable[str]], anywhere: Iterable[str] = (), name: str = "", class_cell: str = ""
     ) -> None:
         self.name, self.class_cell, self._anywhere = name, class_cell, _longest_first(anywhere)
         self.by_cell = {cell: _longest_first(endings) for cell, endings in by_cell.items()}
+        super().__init__({cell: [*map(_suffix, endings)] for cell, endings in self.by_cell.items()})
 
     def stem(self, form: str, cell: str) -> str:
         """The form less its stress and the longest ending that its cell can have; with none, all of it."""
@@ -35,57 +36,14 @@ class Endings:
                 return bare.removesuffix(ending)
         return bare
 
-    def own_stem(self, form: str, cell: str) -> str:
-        """Without the clitics and particles before it (me abon-, te abon-), which are no alternation."""
-        return self.stem(form, cell).rstrip().rpartition(" ")[2]
+    def _reading(self, form: str, cell: str) -> Reading:
+        """Clitics and particles before the stem (me abon-, te abon-) are no alternation."""
+        start = self.stem(form, cell)
+        stem, ending = start.rstrip().rpartition(" ")[2], unstressed(form)[len(start) :]
+        return Reading(stem + ending, stem, _suffix(ending))
 
-    def stems(self, paradigm: Paradigm) -> dict[str, str]:
-        return {cell: self.own_stem(forms[0], cell) for cell, forms in paradigm.items()}
+    def read(self, paradigm: Paradigm) -> dict[str, Reading]:
+        return {cell: self._reading(forms[0], cell) for cell, forms in paradigm.items()}
 
-    @classmethod
-    def learn(cls, paradigms: Iterable[Paradigm]) -> Endings:
-        by_cell: dict[str, list[str]] = {}
-        for inflection_class in learn_classes(paradigms):
-            for cell, ending in inflection_class:
-                by_cell.setdefault(cell, []).append(ending)
-        return cls(by_cell)
-
-
-def _alternates_within(forms: InflectionClass, known: InflectionClass) -> bool:
-    """Whether a verb's forms have a known class's endings: all, or most and on two recurring stems."""
-    endings = dict(known)
-    stems = Counter(
-        form.removesuffix(endings[cell]) for cell, form in forms if cell in endings and form.endswith(endings[cell])
-    )
-    has_two_stems = sum(count > 1 for count in stems.values()) > 1
-    return stems.total() >= len(forms) * (_MIN_FITTING_CELLS if has_two_stems else 1)
-
-
-def learn_classes(paradigms: Iterable[Paradigm]) -> list[InflectionClass]:
-    """The sets of endings that recur, once what all of a verb's forms begin with is taken away.
-
-    Verbs that also have another set's endings (pon-go, pon-es beside -o, -es) alternate in the stem and
-    form no class. Only verbs with the usual full set of cells count: a few forms can share an ending's start.
-    """
-    paradigms = list(paradigms)
-    layouts = Counter(frozenset(paradigm) for paradigm in paradigms if len(paradigm) > 1)
-    usual = max(layouts, key=lambda cells: layouts[cells] * len(cells) ** 2, default=None)
-    members: dict[InflectionClass, list[InflectionClass]] = {}
-    for paradigm in paradigms:
-        if paradigm.keys() == usual:
-            forms = tuple((cell, unstressed(forms[0])) for cell, forms in sorted(paradigm.items()))
-            shared = len(shared_start([form for _, form in forms]))
-            members.setdefault(tuple((cell, form[shared:]) for cell, form in forms), []).append(forms)
-    sizes = [len(verbs) for verbs in members.values()]
-    needed = max(min(2, max(sizes, default=0)), _MIN_CLASS_SHARE * sum(sizes))
-
-    def explains(known: InflectionClass, residues: InflectionClass) -> bool:
-        examples = sorted(members[residues])[:_EXAMPLES_A_CLASS]
-        return 2 * sum(_alternates_within(forms, known) for forms in examples) > len(examples)
-
-    classes: list[InflectionClass] = []
-    for residues in sorted(members, key=lambda residues: (-len(members[residues]), residues)):
-        if len(members[residues]) >= needed and not any(explains(known, residues) for known in classes):
-            # An alternation may be commoner than the class that it belongs to.
-            classes = [*(known for known in classes if not explains(residues, known)), residues]
-    return classes
+    def reader(self, paradigm: Paradigm) -> Reader:
+        return cache(self._reading)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.segmentation import VOWELS
@@ -53,6 +54,15 @@ def shared_start(forms: Sequence[str]) -> str:
         if letter != last[index]:
             return first[:index]
     return first
+
+
+def difference(one: str, other: str) -> tuple[str, str]:
+    """What is left of each without the segments that both begin and end with; `∅` for nothing."""
+    rests = [segments(one), segments(other)]
+    for _ in ("start", "end"):
+        shared = len([*takewhile(lambda pair: pair[0] == pair[1], zip(*rests, strict=False))])
+        rests = [rest[shared:][::-1] for rest in rests]
+    return join_segments(rests[0]) or "∅", join_segments(rests[1]) or "∅"
 
 
 def describe_symbol(symbol: str) -> str:

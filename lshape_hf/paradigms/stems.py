@@ -1,10 +1,14 @@
-"""Which endings and which pattern apply to a lexicon or to a set of items, and the shapes that follow."""
+"""Which affixes and which pattern apply to a lexicon or to a set of items, and the shapes that follow."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from math import log
 
 from lshape_hf.errors import InputError
+from lshape_hf.paradigms.affixes import Affixes, Given, learn_affixes
+from lshape_hf.paradigms.affixes.automatic import Automatic, automatic_alternations
+from lshape_hf.paradigms.affixes.readings import Affix, holds
+from lshape_hf.paradigms.affixes.words import letters
 from lshape_hf.paradigms.cells import LEMMA
 from lshape_hf.paradigms.endings import Endings
 from lshape_hf.paradigms.forms import clean_form, unstressed
@@ -16,8 +20,8 @@ from lshape_hf.tables.reader import column_key, located
 _MIN_FITTING_SHARE = 0.8
 
 
-def endings_for(paradigms: Iterable[Paradigm]) -> Endings:
-    """A known language's table if, a few faulty forms apart, every cell's forms fit it; else learned endings."""
+def affixes_for(paradigms: Iterable[Paradigm], given: Given = frozendict()) -> Affixes:
+    """A known language's table if, a few faulty forms apart, every cell's forms fit it; else learned affixes."""
     paradigms = list(paradigms)
 
     def fits(table: Endings, cell: str) -> bool:
@@ -25,28 +29,56 @@ def endings_for(paradigms: Iterable[Paradigm]) -> Endings:
         endings = tuple(table.by_cell.get(cell, ()))
         return sum(form.endswith(endings) for form in forms) >= _MIN_FITTING_SHARE * len(forms)
 
-    tables = filter(None, (language.endings for language in LANGUAGES.values()))
+    tables = (table for language in LANGUAGES.values() if (table := language.endings) and table.name and not given)
     fitting = (table for table in tables if all(fits(table, cell) for cell in set().union(*paradigms)))
-    return next(fitting, None) or Endings.learn(paradigms)
+    return next(fitting, None) or learn_affixes(paradigms, given)
+
+
+def _checked_stem(stem: str, form: str, where: str) -> str:
+    """A stem that a user gave. An infix may interrupt it."""
+    stem = clean_form(stem)
+    if not holds(letters(form), letters(stem)):
+        raise InputError(f"the form {form!r} does not hold its stem {stem!r}", where)
+    return stem
+
+
+def stems_in_row(stems: Sequence[str], row: Paradigm, where: str) -> dict[tuple[str, str], str]:
+    """Give each form of a lexicon's row the longest of its stems that the form holds, by preference in one piece."""
+    given = {}
+    for cell, forms in row.items():
+        for form in forms:
+            held = [stem for stem in stems if holds(letters(form), letters(stem))]
+            if held:
+                given[form, cell] = max(held, key=lambda stem: (letters(stem) in letters(form), len(stem)))
+    if row and not given:
+        raise InputError(f"no form of this row holds its stem {stems[0]!r}", where)
+    return given
 
 
 def _column(items: Sequence[Item], key: str) -> str | None:
     return next((name for name in items[0].extra if column_key(name) == key), None) if items else None
 
 
-def endings_of_items(items: Iterable[Item]) -> Endings:
-    """The endings that the column `target_stem` implies or, without it, those of the items' paradigms."""
+def _given_stems(items: Sequence[Item]) -> Given:
+    given: dict[tuple[str, str], str] = {}
+    if column := _column(items, "target_stem"):
+        for item in items:
+            if item.targets and (stem := item.extra.get(column)) and (item.targets[0], item.target_cell) not in given:
+                given[item.targets[0], item.target_cell] = _checked_stem(stem, item.targets[0], item.where)
+    return given
+
+
+def affixes_of_items(items: Iterable[Item]) -> Affixes:
+    """Those that the column `target_stem` implies or, without it, those of the items' paradigms."""
     items = list(items)
-    if (column := _column(items, "target_stem")) is None:
-        return endings_for(paradigms_of(items).values())
-    by_cell: dict[str, set[str]] = {}
-    for item in items:
-        if item.targets and column in item.extra:
-            form, stem = unstressed(item.targets[0]), unstressed(clean_form(item.extra[column]))
-            if not form.startswith(stem):
-                raise InputError(f"the target {form!r} does not begin with its stem {stem!r}", item.where)
-            by_cell.setdefault(item.target_cell, set()).add(form.removeprefix(stem))
-    return Endings(by_cell)
+    if not (given := _given_stems(items)):
+        return affixes_for(paradigms_of(items).values())
+    paradigms = paradigms_of(items)
+    nameless = [{cell: (form,)} for form, cell in given] if paradigms.pop("", None) else []
+    affixes = learn_affixes([*paradigms.values(), *nameless], given)
+    if all((item.targets[0], item.target_cell) in given for item in items if item.targets):
+        affixes.misfit = ""
+    return affixes
 
 
 def pattern_of_items(items: Iterable[Item]) -> Pattern:
@@ -79,14 +111,19 @@ def paradigms_shown(items: Sequence[Item], verbs: Sequence[str]) -> dict[str, Pa
     return paradigms
 
 
-def shapes_shown(paradigms: dict[str, Paradigm], endings: Endings, pattern: Pattern) -> dict[str, str]:
+def shapes_shown(paradigms: dict[str, Paradigm], affixes: Affixes, pattern: Pattern) -> dict[str, str]:
     """The shape of each verb whose forms settle it: one with cells unseen may yet break the pattern."""
-    cells = set().union(*paradigms.values())
+    cells = set(filter(pattern.covers, set().union(*paradigms.values())))
+    if affixes.misfit or cells.isdisjoint(pattern.cells):
+        return {}
+    read = {verb: affixes.read(paradigm) for verb, paradigm in paradigms.items()}
+    # The published study labels by a table's stems as they stand.
+    automatic = Automatic({}, {}) if affixes.name else automatic_alternations(read)
     shapes = {}
     for verb, paradigm in paradigms.items():
-        follows = pattern.is_followed_by(endings.stems(paradigm))
-        straddles = 0 < len(pattern.cells.intersection(paradigm)) < len(paradigm)
-        if straddles and (not follows or len(paradigm) == len(cells)):
+        follows, shown = pattern.is_followed_by(automatic.stems(verb, read[verb])), cells.intersection(paradigm)
+        straddles = 0 < len(pattern.cells & shown) < len(shown)
+        if straddles and (not follows or shown == cells):
             shapes[verb] = pattern.label(follows)
     return shapes
 
@@ -100,8 +137,8 @@ def with_shapes(items: Sequence[Item], pattern: Pattern | None) -> list[Item]:
         return list(items)
     verbs = verbs_of(items)
     paradigms = paradigms_shown(items, verbs)
-    endings = endings_of_items(items) if _column(items, "target_stem") else endings_for(paradigms.values())
-    shapes = shapes_shown(paradigms, endings, pattern)
+    affixes = affixes_of_items(items) if _column(items, "target_stem") else affixes_for(paradigms.values())
+    shapes = shapes_shown(paradigms, affixes, pattern)
     column = {_column(items, "pattern") or "pattern": str(pattern)}
     return [
         item._replace(shape=shapes.get(verb, ""), extra={**item.extra, **column})
@@ -111,18 +148,17 @@ def with_shapes(items: Sequence[Item], pattern: Pattern | None) -> list[Item]:
     ]
 
 
-def conjugation_classes(paradigms: dict[str, Paradigm], endings: Endings) -> dict[str, str]:
-    """Each verb's ending in the cell whose endings vary most, such as `-amos`; `?` if it lacks one."""
-
-    def by_ending(cell: str) -> dict[str, str]:
-        forms = {verb: unstressed(forms[cell][0]) for verb, forms in paradigms.items() if cell in forms}
-        found = {verb: form.removeprefix(endings.stem(form, cell)) for verb, form in forms.items()}
-        return {verb: f"-{ending}" for verb, ending in found.items() if ending}
+def conjugation_classes(paradigms: dict[str, Paradigm], affixes: Affixes) -> dict[str, str]:
+    """Each verb's affix in the cell whose affixes vary most, such as `-amos`; `?` if it lacks one."""
+    by_cell: dict[str, dict[str, Affix]] = defaultdict(dict)
+    for verb, paradigm in paradigms.items():
+        for cell, (_, _, affix) in affixes.read(paradigm).items():
+            if affix and any(affix):
+                by_cell[cell][verb] = affix
 
     def information(cell: str) -> float:
-        counts = Counter(by_ending(cell).values())
+        counts = Counter(by_cell[cell].values())
         return sum(count * log(counts.total() / count) for count in counts.values())
 
-    cells = [endings.class_cell] if endings.class_cell else sorted(endings.by_cell)
-    classes = by_ending(max(cells, key=information, default=""))
-    return {verb: classes.get(verb, "?") for verb in paradigms}
+    classes = by_cell[affixes.class_cell or max(sorted(by_cell), key=information, default="")]
+    return {verb: str(classes.get(verb, "?")) for verb in paradigms}

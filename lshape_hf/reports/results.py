@@ -13,7 +13,7 @@ from lshape_hf.paradigms.cells import gloss, paradigm_order
 from lshape_hf.paradigms.forms import STRESS
 from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.patterns import Pattern, parse_pattern
-from lshape_hf.paradigms.stems import endings_of_items
+from lshape_hf.paradigms.stems import affixes_of_items
 from lshape_hf.reports.folders import RunFiles, read_record
 from lshape_hf.runs.folder import METRICS, RECORD
 from lshape_hf.scoring.measures import measures_by_verb, overall
@@ -107,9 +107,9 @@ def load_run(files: RunFiles, pattern: Pattern | None = None) -> RunResult:
     asked["targets"] = _digest(item.targets for item in items)
     if all(item.sources for item in items):
         asked["sources"] = _digest((frozenset(item.sources), item.target_cell, item.targets) for item in items)
-    endings = endings_of_items(items)
-    counted = tally(items, pattern=pattern, endings=endings)
+    affixes = affixes_of_items(items)
+    counted = tally(items, pattern=pattern, affixes=affixes)
     is_ipa = any(STRESS in item.targets[0] for item in items)
-    comparable = is_ipa and (endings.name, str(counted.pattern)) == PUBLISHED_TASK
+    comparable = is_ipa and (affixes.name, str(counted.pattern)) == PUBLISHED_TASK
     measures = measures_by_verb(counted) | wug_measures
     return RunResult(files, counted, measures, record, metrics, wug, comparable, asked)

@@ -72,7 +72,7 @@ def format_results(study: Study, out: Path) -> str:
     for job in study.jobs():
         if is_finished(folder := out / "runs" / job.name):
             groups[job.system, job.condition].append(read_json(folder / METRICS))
-    pattern = parse_pattern(study.data.get("pattern", "L"))
+    pattern = parse_pattern(study.jobs()[0].run.data.pattern)
     rows = [["accuracy (%)", "condition", "runs", "all", pattern.label(True), pattern.label(False)]]
     correlations: dict[tuple[str, str, str], list[float]] = defaultdict(list)
     for names, runs in groups.items():

@@ -62,7 +62,7 @@ def compute_metric(
     as_published = cells is None if as_published is None else as_published
     scores = score_items(items, as_published, followed, all_verbs or shapes is None)
     if "stem_accuracy" not in scores:
-        raise InputError("the endings are unknown; give cells and lemmas for whole paradigms, to learn them")
+        raise InputError(f"the stems are unknown: {scores['why_no_stems']}; give cells and lemmas for whole paradigms")
     if METRICS[name][0] not in scores:
         raise InputError(f"{name} needs cells inside and outside the pattern, for verbs that follow it")
     # Labels decide which verbs the contrast covers, as well as the clusters.

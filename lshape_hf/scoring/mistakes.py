@@ -1,10 +1,11 @@
-"""Wrong answers sorted into stem, ending and stress, and described so that like mistakes add up."""
+"""Wrong answers sorted into stem, ending (any affix) and stress, and described so that like mistakes add up."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import NamedTuple
 
+from lshape_hf.paradigms.affixes import Affixes, Reader
 from lshape_hf.paradigms.cells import gloss
-from lshape_hf.paradigms.forms import ignoring_stress, shared_start, unstressed
+from lshape_hf.paradigms.forms import difference, ignoring_stress
 
 KINDS = ("stem", "ending", "stress")
 Stemmer = Callable[[str, str], str]
@@ -20,25 +21,19 @@ class Mistake(NamedTuple):
 
 
 def _difference(right: str, wrong: str) -> str:
-    start = len(shared_start([right, wrong]))
-    right, wrong = right[start:], wrong[start:]
-    end = len(shared_start([right[::-1], wrong[::-1]]))
-    return f"{right[: len(right) - end] or '∅'} → {wrong[: len(wrong) - end] or '∅'}"
+    return " → ".join(difference(right, wrong))
 
 
-def diagnose(
-    prediction: str, targets: tuple[str, ...], cell: str, stem_of: Stemmer, endings: Collection[str]
-) -> Mistake:
-    """The most serious fault of a wrong answer. The right stem with any cell's ending is a wrong ending."""
-    bare = unstressed(prediction)
+def diagnose(prediction: str, targets: tuple[str, ...], cell: str, read: Reader, affixes: Affixes) -> Mistake:
+    """The most serious fault of a wrong answer. The right stem with any cell's affix is a wrong `ending`."""
     for target in targets:
         if ignoring_stress(prediction) == ignoring_stress(target):
             return Mistake("stress", gloss(cell), target, prediction)
+    answer = read(prediction, cell)
     for target in targets:
-        stem = stem_of(target, cell)
-        ending = bare[len(stem) :]
-        if bare.startswith(stem) and (ending in endings or not ending):
-            change = f"-{unstressed(target)[len(stem) :] or '∅'} → -{ending or '∅'}"
+        right = read(target, cell)
+        if affix := answer.affix if answer.stem == right.stem else affixes.known_affix(answer.word, right.stem):
+            # With the same affix, the fault lies in a clitic, a particle or the place of an infix.
+            change = _difference(target, prediction) if affix == right.affix else f"{right.affix or '∅'} → {affix}"
             return Mistake("ending", change, target, prediction)
-    change = _difference(stem_of(targets[0], cell), stem_of(prediction, cell))
-    return Mistake("stem", change, targets[0], prediction)
+    return Mistake("stem", _difference(read(targets[0], cell).stem, answer.stem), targets[0], prediction)

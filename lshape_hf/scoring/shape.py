@@ -20,9 +20,13 @@ def stem_accuracy_by_cell(counts: pd.DataFrame) -> dict[str, float]:
 
 
 def shape_scores(counts: pd.DataFrame, pattern: Pattern, all_verbs: bool = False) -> dict[str, float]:
-    """Stem accuracy in the pattern's cells and its complement elsewhere, by default on the L verbs."""
+    """Stem accuracy in the pattern's cells and its complement in the rest of its domain, by default on the L verbs."""
     accuracies = stem_accuracy_by_cell(counts if all_verbs else counts[counts["group"] == "l"])
-    return {cell: value if cell in pattern.cells else 1 - value for cell, value in accuracies.items()}
+    return {
+        cell: value if cell in pattern.cells else 1 - value
+        for cell, value in accuracies.items()
+        if pattern.covers(cell)
+    }
 
 
 def cluster_cells(scores: Mapping[str, float], pattern: Pattern) -> dict[str, str]:
@@ -57,5 +61,6 @@ def contrast_by_verb(counts: pd.DataFrame, pattern: Pattern) -> pd.Series:
     Subtracting within verbs keeps a one-stem system at exactly 0 when verbs lack items in some cells.
     """
     shares = _l_stem_shares(counts)
+    shares = shares.loc[:, [pattern.covers(cell) for cell in shares.columns]]
     inside = shares.columns.isin(pattern.cells)
     return (shares.loc[:, inside].mean(axis=1) - shares.loc[:, ~inside].mean(axis=1)).dropna()

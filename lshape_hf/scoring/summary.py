@@ -75,7 +75,7 @@ def score_items(
     return {
         "format": SCORES_FORMAT,
         **{name: overall(verbs) for name, verbs in measures_by_verb(counted).items()},
-        **(_stem_details(counted, all_verbs) if counted.has_stems else {}),
+        **(_stem_details(counted, all_verbs) if counted.has_stems else {"why_no_stems": counted.why_no_stems}),
         "counts": _sizes(counted),
         "pattern": str(counted.pattern),
         "signature": signature(settings),
@@ -127,6 +127,8 @@ def format_scores(scores: Mapping[str, Any], cells: bool = True) -> str:
         notes.append(f"{pattern.name}-stem contrast: {scores['contrast']:.3f} (0: one stem a verb; 1: perfect)")
     if left_out := scores["counts"].get("l_verbs_not_alternating"):
         notes.append(f"{pattern.name} verbs that do not alternate, left out of the contrast: {left_out}")
+    if "why_no_stems" in scores:
+        notes.append(f"no stem measures: {scores['why_no_stems']}")
     if "errors" in scores:
         notes.append("errors: " + ", ".join(f"{count:,} {kind}" for kind, count in scores["errors"].items()))
     return "\n\n".join([*blocks, "\n".join([*notes, f"signature: {scores['signature']}"])])

@@ -2,23 +2,23 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
 from statistics import median
 
 import pandas as pd
 
 from lshape_hf.errors import InputError
-from lshape_hf.paradigms.cells import LEMMA
+from lshape_hf.paradigms.affixes import Affixes, Reader
+from lshape_hf.paradigms.cells import LEMMA, gloss
 from lshape_hf.paradigms.endings import Endings
-from lshape_hf.paradigms.items import Item, paradigms_of, verbs_of
+from lshape_hf.paradigms.items import Item, Paradigm, paradigms_of, verbs_of
 from lshape_hf.paradigms.patterns import Pattern
-from lshape_hf.paradigms.stems import endings_of_items, pattern_of_items, with_shapes
+from lshape_hf.paradigms.stems import affixes_of_items, pattern_of_items, with_shapes
 from lshape_hf.scoring.accuracy import is_right, predictions_of
 from lshape_hf.scoring.frequencies import frequencies_of
-from lshape_hf.scoring.mistakes import Mistake, Stemmer, diagnose
+from lshape_hf.scoring.mistakes import Mistake, diagnose
 from lshape_hf.scoring.published import PUBLISHED_ENDINGS
 from lshape_hf.scoring.text import fingerprint
 
@@ -45,9 +45,13 @@ class Tally:
     counts: pd.DataFrame
     mistakes: Counter[Mistake]
     pattern: Pattern
-    has_stems: bool
+    why_no_stems: str
     stem_rule: str
-    """Names the endings that were stripped, for the signature."""
+    """Names the affixes that were taken off, for the signature."""
+
+    @property
+    def has_stems(self) -> bool:
+        return not self.why_no_stems
 
 
 def by_group(counts: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -61,19 +65,35 @@ def group_names(pattern: Pattern, whole: str = "all") -> dict[str, str]:
     return {"": whole, "l_": pattern.label(True), "nl_": pattern.label(False)}
 
 
-def _l_stems(items: Sequence[Item], pattern: Pattern, stem_of: Stemmer) -> dict[str, set[str]]:
+def _l_stems(
+    paradigms: Mapping[str, Paradigm], pattern: Pattern, reader: Callable[[str], Reader]
+) -> dict[str, set[str]]:
     """For each verb that really alternates, its true stems in the pattern's cells."""
     found = {}
-    for verb, paradigm in paradigms_of(items).items():
-        stems = {cell: stem_of(forms[0], cell) for cell, forms in paradigm.items() if cell != LEMMA}
-        if verb and pattern.is_followed_by(stems):
+    for verb, paradigm in paradigms.items():
+        stems = {cell: reader(verb)(forms[0], cell).stem for cell, forms in paradigm.items() if cell != LEMMA}
+        if pattern.is_followed_by(stems):
             found[verb] = {stem for cell, stem in stems.items() if cell in pattern.cells}
     return found
 
 
-def stem_rule(endings: Endings) -> str:
-    """Other endings make another measure, so each set has a name of its own."""
-    return endings.name or f"endings-{fingerprint(sorted(endings.by_cell.items()))}"
+def stem_rule(affixes: Affixes) -> str:
+    """Other affixes make another measure, so each set has a name of its own."""
+    if isinstance(affixes, Endings):
+        return affixes.name or f"endings-{fingerprint(sorted(affixes.by_cell.items()))}"
+    inventory = sorted((cell, sorted(map(str, found))) for cell, found in affixes.inventory.items())
+    return f"affixes-{fingerprint([inventory, sorted(affixes.given.items())])}"
+
+
+def _why_no_stems(items: Sequence[Item], affixes: Affixes) -> str:
+    unknown = {
+        item.target_cell
+        for item in items
+        if item.target_cell not in affixes.inventory and (item.targets[0], item.target_cell) not in affixes.given
+    }
+    if "" in unknown:
+        return "the items do not name their target cells"
+    return affixes.misfit or (f"too few verbs show the affixes of {gloss(min(unknown))}" if unknown else "")
 
 
 def first_answers(items: Sequence[Item]) -> Sequence[Item]:
@@ -100,42 +120,43 @@ def tally(
     items: Sequence[Item],
     as_published: bool = False,
     pattern: Pattern | None = None,
-    endings: Endings | None = None,
+    affixes: Affixes | None = None,
 ) -> Tally:
-    """Count right answers. The pattern and the endings come from the items unless they are given.
+    """Count right answers. The pattern and the affixes come from the items unless they are given.
 
     Verbs with no label, or labelled for another pattern, are classified by their forms.
     """
     items = first_answers(items)
     predictions = predictions_of(items)
     pattern = pattern or pattern_of_items(items)
-    endings = endings or endings_of_items(items)
+    affixes = affixes or affixes_of_items(items)
     if all(item.lemma or item.sources for item in items):
         items = with_shapes(items, pattern)
-    has_stems = as_published or {item.target_cell for item in items} <= endings.by_cell.keys()
-    if not has_stems:
+    why_no_stems = "" if as_published else _why_no_stems(items, affixes)
+    if not (has_stems := not why_no_stems):
         _refuse_stray_cells(items)
-    stripped = PUBLISHED_ENDINGS if as_published else endings
-    stem_of, own_stem = cache(stripped.stem), cache(stripped.own_stem)
-    target_stems = cache(lambda targets, cell: {own_stem(target, cell) for target in targets})
-    l_stems = _l_stems(items, pattern, own_stem) if has_stems else {}
+    stripped = PUBLISHED_ENDINGS if as_published else affixes
+    verbs = verbs_of(items)
+    paradigms = {verb: paradigm for verb, paradigm in paradigms_of(items).items() if verb}
+    reader = cache(lambda verb: stripped.reader(paradigms.get(verb, {})))
+    target_stems = cache(lambda verb, targets, cell: {reader(verb)(target, cell).stem for target in targets})
+    l_stems = _l_stems(paradigms, pattern, reader) if has_stems else {}
     groups = {pattern.label(True): "l", pattern.label(False): "nl"}
     if strange := {item.shape for item in items} - {"", *groups}:
         logger.warning("The shape %r is neither %s nor %s; is it another pattern's?", min(strange), *groups)
-    known_endings = set(chain.from_iterable(endings.by_cell.values()))
 
-    def shown(item: Item) -> str:
+    def shown(verb: str, item: Item) -> str:
         if not (has_stems and item.sources):
             return ""
-        stems, showing = target_stems(item.targets, item.target_cell), 0
+        stems, showing = target_stems(verb, item.targets, item.target_cell), 0
         for source in item.sources:
-            showing += own_stem(*source) in stems
+            showing += reader(verb)(*source).stem in stems
         return SHOWN[showing]
 
     # A verb's 660 items have a few dozen distinct answers, so each is judged once.
     judged = [
-        (verb, item.shape, item.target_cell, item.targets, prediction, shown(item))
-        for verb, item, prediction in zip(verbs_of(items), items, predictions, strict=True)
+        (verb, item.shape, item.target_cell, item.targets, prediction, shown(verb, item))
+        for verb, item, prediction in zip(verbs, items, predictions, strict=True)
     ]
     tokens: dict[tuple, float] = defaultdict(float)
     for answer, frequency in zip(judged, frequencies_of(items) or (), strict=False):
@@ -145,13 +166,15 @@ def tally(
     mistakes: Counter[Mistake] = Counter()
     for answer, count in Counter(judged).items():
         verb, shape, cell, targets, prediction, sources = answer
-        group, stem = groups.get(shape, ""), own_stem(prediction, cell)
+        # Items that name no verb have only their own target to be read by.
+        read = reader(verb) if verb else stripped.reader({cell: targets})
+        group, stem = groups.get(shape, ""), read(prediction, cell).stem
         right = is_right(prediction, targets, ignore_stress=as_published)
         outcomes = (
             True,
             right,
             is_right(prediction, targets, ignore_stress=True),
-            stem in target_stems(targets, cell),
+            any(stem == read(target, cell).stem for target in targets),
             stem in l_stems.get(verb, ()),
             not prediction,
         )
@@ -159,6 +182,6 @@ def tally(
         sums = [*(count * outcome for outcome in outcomes), tokens[answer], tokens[answer] * right]
         rows.append((verb, group, cell, sources, alternates, *sums))
         if has_stems and not right:
-            mistakes[diagnose(prediction, targets, cell, stem_of, known_endings)] += count
+            mistakes[diagnose(prediction, targets, cell, read, affixes)] += count
     counts = pd.DataFrame(rows, columns=_KEYS + _COUNTS).groupby(_KEYS, as_index=False).sum()
-    return Tally(counts, mistakes, pattern, has_stems, stem_rule(stripped) if has_stems else "none")
+    return Tally(counts, mistakes, pattern, why_no_stems, stem_rule(stripped) if has_stems else "none")

@@ -32,7 +32,7 @@ def test_describe_counts_the_sets_of_cells(lshape, lexicon):
     found = findings(lshape("data", "describe", "--lexicon", lexicon, "--json"))
     assert (found["shapes"], found["verbs_with_one_stem"]) == ({"L": 20, "NL": 20}, 20)
     assert [shared["verbs"] for shared in found["shared_stems"]] == [20, 20]
-    assert "baler: balg-  1SG.IND+1SG.SBJV" in lshape("data", "describe", "--lexicon", lexicon).out
+    assert "2 cells; baler: balg- (∅ ~ g)" in lshape("data", "describe", "--lexicon", lexicon).out
 
 
 def test_audit_finds_planted_faults(lshape, tmp_path):

@@ -1,11 +1,16 @@
-"""An item's forms in columns: segments that all its stems share, the gaps where they differ, and the endings."""
+"""An item's forms in columns: segments that all its stems share, the gaps where they differ, and the affixes."""
 
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
-from lshape_hf.paradigms.endings import Endings
+from lshape_hf.models.transformer.endings import learn_endings
+from lshape_hf.paradigms.affixes import learn_affixes
+from lshape_hf.paradigms.affixes.edges import changing_edge
+from lshape_hf.paradigms.affixes.readings import Affix
+from lshape_hf.paradigms.affixes.words import letters
 from lshape_hf.paradigms.forms import segments, unstressed
 from lshape_hf.paradigms.items import Item, Source, paradigms_of
 
@@ -50,24 +55,65 @@ def unshared(stems: tuple[Stem, ...], shared: Sequence[Shared]) -> list[list[int
     ]
 
 
+class Parsed(NamedTuple):
+    stem: Stem
+    rest: Stem
+    order: tuple[int, ...]
+    """The place in the form of each segment of the stem, and then of the rest."""
+
+
+def _places(form: Stem, stem: str, word: str, affix: Affix) -> list[int]:
+    """The segments of a form that lie in its stem."""
+    text = "".join(map(letters, form))
+    end = text.rfind(word) + len(word) - len(affix.suffix)
+    inner = text[text.rfind(word) + len(affix.prefix) : end]
+    blocks = SequenceMatcher(None, inner, stem, autojunk=False).get_matching_blocks()
+    inside = {end - len(inner) + block.a + step for block in blocks for step in range(block.size)}
+    starts = accumulate((len(letters(segment)) for segment in form), initial=0)
+    return [place for place, start in zip(range(len(form)), starts, strict=False) if start in inside]
+
+
 class StemAligner:
-    """Knows only the endings that it learns from the training items."""
+    """Knows only the affixes that it learns from the training items. Stems that follow their affixes are mirrored."""
 
     def __init__(self, items: Sequence[Item]) -> None:
         self.paradigms = paradigms_of(items).values()
-        # Lemma → form data shows too little of each paradigm to tell endings from stems.
-        endings = Endings.learn(self.paradigms if any(len(item.sources) > 1 for item in items) else ())
-        self._stem = cache(lambda form, cell: segments(endings.stem(form, cell)))
-        self.shared, self.kind = cache(align), cache(self._kind)
+        # Lemma → form data shows too little of each paradigm to tell affixes from stems.
+        paradigms = self.paradigms if any(len(item.sources) > 1 for item in items) else ()
+        self.prefixed_items = items if not paradigms and changing_edge(items) == "start" else ()
+        """The items, if they have one source and change at its start."""
+        affixes, self._endings = learn_affixes(paradigms), learn_endings(paradigms)
+        usual = [found[0] for found in affixes.inventory.values()]
+        self._is_mirrored = sum(bool(affix.prefix) - bool(affix.suffix) for affix in usual) > 0
+        is_suffixing = affixes.misfit or not any(affix.prefix or affix.infixes for affix in usual)
+        self._readings = {
+            (paradigm[cell][0], cell): reading
+            for paradigm in (() if is_suffixing else self.paradigms)
+            for cell, reading in affixes.read(paradigm).items()
+        }
+        self.parse, self.shared, self.kind = cache(self._parse), cache(align), cache(self._kind)
+
+    def _parse(self, form: str, cell: str) -> Parsed:
+        """With suffixes alone, the stem is all that comes before the longest."""
+        whole = segments(unstressed(form))
+        if (reading := self._readings.get((form, cell))) is None:
+            stem = segments(self._endings.stem(form, cell))
+            return Parsed(stem, whole[len(stem) :], tuple(range(len(whole))))
+        places = _places(whole, reading.stem, reading.word, reading.affix or Affix())[:: -1 if self._is_mirrored else 1]
+        rest = [place for place in range(len(whole)) if place not in places]
+        return Parsed(tuple(whole[at] for at in places), tuple(whole[at] for at in rest), (*places, *rest))
+
+    def parses(self, item: Item) -> list[Parsed]:
+        """Of the sources, then of the target."""
+        return [*(self.parse(*source) for source in item.sources), self.parse(item.targets[0], item.target_cell)]
 
     def stems(self, item: Item) -> tuple[Stem, ...]:
-        """The sources' stems, then the target's."""
-        return (*(self._stem(*source) for source in item.sources), self._stem(item.targets[0], item.target_cell))
+        return tuple(parsed.stem for parsed in self.parses(item))
 
     def _kind(self, sources: tuple[Source, ...]) -> Hashable:
-        """How sources inflect: each one's cell, its ending, and what sets its stem apart."""
-        stems = tuple(self._stem(*source) for source in sources)
+        """How sources inflect: each one's cell, its affix, and what sets its stem apart."""
+        stems = tuple(self.parse(*source).stem for source in sources)
         return frozenset(
-            (cell, segments(unstressed(form))[len(stem) :], tuple(stem[position] for position in own))
+            (cell, self.parse(form, cell).rest, tuple(stem[position] for position in own))
             for (form, cell), stem, own in zip(sources, stems, unshared(stems, self.shared(stems)), strict=True)
         )

@@ -30,9 +30,9 @@ from lshape_hf.paradigms.item_files import read_items
 from lshape_hf.paradigms.items import Item, Parts, paradigms_of, verbs_of
 from lshape_hf.paradigms.lexicons import BUILT_IN
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
-from lshape_hf.paradigms.lexicons.loading import read_lexicon
+from lshape_hf.paradigms.lexicons.loading import lexicon_pattern, read_lexicon
 from lshape_hf.paradigms.lexicons.options import LexiconOptions
-from lshape_hf.paradigms.patterns import parse_pattern
+from lshape_hf.paradigms.patterns import needs_lexicon, parse_pattern
 from lshape_hf.paradigms.stems import is_from_lemma, with_shapes
 
 _HELD_OUT_SHARE = 0.1
@@ -67,6 +67,16 @@ class DataSpec(LexiconOptions):
         for field in fields:
             if getattr(self, field) != DataSpec.model_fields[field].default:
                 raise InputError(f"--{field.replace('_', '-')} has no effect with {option}; give only one")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_out_pattern(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A rank or a name becomes its cells, so that runs and models keep their meaning without the lexicon."""
+        text = str(given.get("pattern", "L"))
+        if given.get("train") or given.get("task") or not needs_lexicon(text):
+            return given
+        options = LexiconOptions.parse({name: given[name] for name in given.keys() & LexiconOptions.model_fields})
+        return given | {"pattern": str(lexicon_pattern(options, text))}
 
     @model_validator(mode="after")
     def _check(self) -> Self:

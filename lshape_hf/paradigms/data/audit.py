@@ -18,7 +18,7 @@ from lshape_hf.paradigms.data.leaks import (
     verbs_in_two_parts,
 )
 from lshape_hf.paradigms.items import Item, Paradigm, paradigms_of
-from lshape_hf.paradigms.stems import conjugation_classes, endings_of_items, pattern_of_items, shapes_shown
+from lshape_hf.paradigms.stems import affixes_of_items, conjugation_classes, pattern_of_items, shapes_shown
 
 _EXAMPLES = 3
 
@@ -162,15 +162,16 @@ def audit(spec: DataSpec) -> Audit:
         for verb, item in zip(named[part], its_items, strict=True)
     ]
     paradigms = {verb: lexicon.paradigms[verb] for verb in places} if lexicon else paradigms_of(items)
-    endings = lexicon.endings if lexicon else endings_of_items(items)
+    affixes = lexicon.affixes if lexicon else affixes_of_items(items)
     from_lemmas = lemmas_recur_by_design(parts)
 
     kin: dict[str, Paradigm] = {verb: {LEMMA: (verb,)} for verb in places} if from_lemmas else paradigms
     related = families(lexicon.paradigms if lexicon else kin)
     labels = sorted({(item.lemma, item.shape) for item in items if item.shape})
-    # A built-in lexicon's labels are derived, and see past spelling where stems cannot.
-    shown = {} if spec.built_in_lexicon else shapes_shown(paradigms, endings, pattern_of_items(items))
-    classes = conjugation_classes(paradigms, endings)
+    shown = shapes_shown(paradigms, affixes, pattern_of_items(items))
+    if lexicon:  # A label that the whole lexicon bears out stands: it shows spelling rules that a few verbs cannot.
+        shown = {verb: shape for verb, shape in shown.items() if shape == lexicon.shape_by_stems(verb)}
+    classes = conjugation_classes(paradigms, affixes)
     by_shape: dict[str, Counter[str]] = defaultdict(Counter)
     for verb, label in labels:
         by_shape[label][classes[verb]] += 1

@@ -5,6 +5,7 @@ from math import comb, isqrt
 from random import Random
 from typing import Literal
 
+from lshape_hf.paradigms.affixes.words import written
 from lshape_hf.paradigms.cells import paradigm_order, parse_cell
 from lshape_hf.paradigms.data.conditions import SUBSAMPLES
 from lshape_hf.paradigms.items import Item, Source
@@ -41,9 +42,9 @@ def verb_items(
 
     sources = [Source(paradigm[cell][0], cell) for cell in cells]
     extras: list[dict[str, str]] = [{} for _ in cells]
-    for extra, (form, cell) in zip(extras, sources, strict=True):
-        if not lexicon.endings.name:
-            extra["target_stem"] = lexicon.endings.stem(form, cell).strip()
+    for extra, cell in zip(extras, cells, strict=True):
+        if not (lexicon.affixes.name or lexicon.affixes.misfit):
+            extra["target_stem"] = written(lexicon.readings[lemma][cell].stem)
         if lexicon.pattern != L_PATTERN:
             extra["pattern"] = str(lexicon.pattern)
 

@@ -110,8 +110,11 @@ def draw_split(
     """Lemma split `number`: every part has the condition's share, and no two parts share a form."""
     pattern, share = lexicon.pattern, parse_condition(condition, lexicon.pattern.name)
     if not lexicon.shows_shapes and (share is not None or pattern != L_PATTERN):
-        advice = "rename the cells, or give your own as --pattern; to train without a pattern, add --condition natural"
-        raise InputError(f"{lexicon.lacking}; {advice}{_fewer_verbs(lexicon, verbs)}", lexicon.name)
+        cause = f"{lexicon.lacking}; rename the cells, or give your own as --pattern"
+        if not lexicon.lacking:
+            cause = f"has no stems by which to find a pattern: {lexicon.affixes.misfit}; give them in a column 'stem'"
+        advice = f"to train without a pattern, add --condition natural{_fewer_verbs(lexicon, verbs)}"
+        raise InputError(f"{cause}; {advice}", lexicon.name)
     labels = pattern.label(True), pattern.label(False)
     usable = _usable(lexicon)
     rng = Random(f"{share} {number}")
@@ -137,7 +140,7 @@ def draw_split(
     if match_classes:
         if not all(wanted):
             raise InputError(f"{condition} has verbs of one shape only, so there are no classes to match")
-        classes = conjugation_classes(lexicon.paradigms, lexicon.endings)
+        classes = conjugation_classes(lexicon.paradigms, lexicon.affixes)
         with located(lexicon.name):
             drawn = _draw_matched(pools[0], pools[1], wanted, classes)
     related = families(lexicon.paradigms) if group_relatives else []

@@ -10,6 +10,7 @@ from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import fits_tag, gloss, paradigm_order, word_classes
 from lshape_hf.paradigms.form_columns import point_out_near_lemmas
 from lshape_hf.paradigms.items import Paradigm
+from lshape_hf.paradigms.stems import stems_in_row
 from lshape_hf.tables.reader import Tally
 
 
@@ -22,6 +23,7 @@ class Entry(NamedTuple):
     shape: str = ""
     frequency: float | None = None
     """Of all the row's forms together."""
+    stems: tuple[str, ...] = ()
 
 
 @dataclass
@@ -32,6 +34,8 @@ class Contents:
     """Lemma → cell → tokens."""
     classes: dict[str, frozenset[str]] = field(default_factory=dict)
     """The parts of speech of the lemmas for which the source states them apart from their cells."""
+    stems: dict[tuple[str, str], str] = field(default_factory=dict)
+    """Form and cell → the stem that the source gives it."""
 
 
 def _is_another_verb(row: Paradigm, earlier: Paradigm) -> bool:
@@ -45,7 +49,7 @@ def gather(entries: Iterable[Entry]) -> Contents:
     homonyms: Counter[str] = Counter()
     seen: dict[object, str] = {}
     places: dict[str, str] = {}
-    for where, lemma, row, shape, frequency in entries:
+    for where, lemma, row, shape, frequency, stems in entries:
         if _is_another_verb(row, contents.paradigms.get(lemma, {})):
             if (key := (lemma, *row.items())) not in seen:
                 homonyms[lemma] += 1
@@ -63,6 +67,8 @@ def gather(entries: Iterable[Entry]) -> Contents:
             if frequency is not None and is_new:
                 tokens = contents.frequencies.setdefault(lemma, {})
                 tokens[cell] = tokens.get(cell, 0) + frequency / len(row)
+        if stems:
+            contents.stems |= stems_in_row(stems, row, where)
         if shape:
             if (label := shape.upper()) not in ("L", "NL"):
                 raise InputError(f"the shape {shape!r} is not L or NL", where)

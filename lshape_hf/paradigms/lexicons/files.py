@@ -79,8 +79,9 @@ def _entries(table: Table, rows: Rows, lemma: str, cells: dict[str, str] | None,
             }
         except InputError as error:
             raise InputError(str(error), where) from error
+        stems = read_entry(values.get("stem", ""), name, missing) if "stem" in reads else ()
         shape, count = (values[key] if key in reads and values[key] not in _ABSENT else "" for key in _NOTED)
-        yield Entry(where, name, paradigm, shape, read_frequency(count, where, refuse_dots) if count else None)
+        yield Entry(where, name, paradigm, shape, read_frequency(count, where, refuse_dots) if count else None, stems)
 
 
 def read_file(path: Path, options: LexiconOptions, reads_shapes: bool) -> Contents:
@@ -102,4 +103,7 @@ def read_file(path: Path, options: LexiconOptions, reads_shapes: bool) -> Conten
     if "frequency" not in roles and (counted := [name for key, name in table.names.items() if "freq" in key]):
         logger.info(f"{table.where}: to use the frequencies, add --columns {quote(f'frequency={counted[0]}')}")
     reads = {"frequency"}.intersection(roles) | {"shape"}.intersection(table.names if reads_shapes else ())
+    # Beside whole paradigms, a column of stems is mostly a note of the citation stem.
+    if "stem" in roles or (triples and "stem" in table.names):
+        reads.add("stem")
     return gather(_entries(table, triples or table, lemma, None if triples else _cell_columns(table), reads))

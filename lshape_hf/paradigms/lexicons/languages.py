@@ -20,6 +20,7 @@ class Language(NamedTuple):
     sound_of_stem: Callable[[str], str] = str
     """Merges stems that differ in spelling alone."""
     endings: Endings | None = None
+    """A table with a name also serves the users' files that fit it."""
     read_typed: Callable[[Collection[str]], list[str]] = list
     """Forms in the lexicon's notation, whether they were typed in that or in ordinary spelling."""
     notation: str = "spelled"
@@ -96,8 +97,16 @@ def _portuguese_sound(stem: str) -> str:
     return re.sub("(gu|j)$", "g", re.sub("(qu|ç)$", "c", stem))
 
 
+def _present_endings(table: str) -> Endings:
+    return Endings(dict(zip(PRESENT_CELLS, map(str.split, table.split(",")), strict=True)))
+
+
+_ITALIAN_ENDINGS = _present_endings("o, i, a e, iamo, ate ete ite, ano ono, a i, a i, a i, iamo, iate, ano ino")
+_PORTUGUESE_ENDINGS = _present_endings(
+    "o, as es is, a e i, amos emos imos ímos, ais eis is ís, am em, a e, as es, a e, amos emos, ais eis, am em"
+)
 LANGUAGES = {
     "spanish": Language("es", _spanish, endings=SPANISH_ENDINGS, read_typed=read_spanish, notation="phonetic"),
-    "italian": Language("it", _italian, _italian_sound),
-    "portuguese": Language("pt", _portuguese, _portuguese_sound),
+    "italian": Language("it", _italian, _italian_sound, _ITALIAN_ENDINGS),
+    "portuguese": Language("pt", _portuguese, _portuguese_sound, _PORTUGUESE_ENDINGS),
 }

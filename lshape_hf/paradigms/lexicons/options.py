@@ -10,7 +10,7 @@ from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.settings import Settings
 
 type Notation = Literal["phonetic", "spelled"]
-ROLES = ("lemma", "form", "tags", "shape", "frequency")
+ROLES = ("lemma", "form", "tags", "shape", "frequency", "stem")
 _OTHER_NAMES = {"lexeme": "lemma", "cell": "tags", "tag": "tags"}
 
 

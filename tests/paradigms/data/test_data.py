@@ -10,7 +10,7 @@ from lshape_hf.paradigms.data import DataSpec, load_parts, parts_digest, trainin
 from lshape_hf.paradigms.data.reinflection import verb_items
 from lshape_hf.paradigms.item_files import read_items, write_items
 from lshape_hf.paradigms.lexicons import load_lexicon
-from lshape_hf.paradigms.stems import endings_of_items, pattern_of_items
+from lshape_hf.paradigms.stems import affixes_of_items, pattern_of_items
 
 
 @pytest.fixture
@@ -116,9 +116,9 @@ def test_a_table_of_items_carries_its_pattern_and_stems(tmp_path):
     write_items(tmp_path / "test.csv", test)
     items, lexicon = read_items(tmp_path / "test.csv"), load_lexicon("italian", "U")
     assert pattern_of_items(items) == lexicon.pattern
-    endings = endings_of_items(items)
+    affixes = affixes_of_items(items)
     assert all(
-        endings.stems(lexicon.paradigms[verb]) == lexicon.endings.stems(lexicon.paradigms[verb])
+        affixes.stems(lexicon.paradigms[verb]) == lexicon.affixes.stems(lexicon.paradigms[verb])
         for verb in {item.lemma for item in items}
     )
 

@@ -94,7 +94,7 @@ def test_a_wide_file_and_triples_give_one_lexicon(write):
 
 def test_a_files_labels_hold_for_l_alone(write):
     path = write("a.tsv", "lemma\tshape\t1SG.IND\t2SG.IND\nponer\tnl\tpongo\tpones\nsalir\t\tsalgo\tsales\n")
-    assert load_lexicon(path).endings is SPANISH_ENDINGS
+    assert load_lexicon(path).affixes is SPANISH_ENDINGS
     assert load_lexicon(path).shapes == {"poner": "NL", "salir": "L"}
     assert load_lexicon(path, "U").shapes == {"poner": "U", "salir": "U"}
 
