@@ -63,6 +63,11 @@ def change_between(old: str, new: str) -> Change:
     """
     if shared := len(shared_start([old, new])):
         return _after_divergence(old[shared:], new[shared:])
+    return change_around_longest(old, new)
+
+
+def change_around_longest(old: str, new: str) -> Change:
+    """The change that keeps the longest part that the two share, even if they also begin alike."""
     in_old, in_new, length = SequenceMatcher(None, old, new, autojunk=False).find_longest_match()
     rest = _after_divergence(old[in_old + length :], new[in_new + length :])
     return rest._replace(start=(old[:in_old], new[:in_new]))

@@ -1,1 +1,1 @@
-"""Suffix analogy."""
+"""Analogy."""

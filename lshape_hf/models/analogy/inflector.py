@@ -1,4 +1,4 @@
-"""Suffix analogy: training verbs that end like the sources vote for what their own change would give."""
+"""Analogy: training verbs that are like the sources vote for what their own change would give."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -7,19 +7,21 @@ from functools import cache, lru_cache
 from math import inf, log
 from operator import itemgetter
 from pathlib import Path
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
 
 from lshape_hf.models.accounts import CardFacts, CardText, Explanation
 from lshape_hf.models.alphabet import Alphabet
-from lshape_hf.models.changes import Change, change_between
+from lshape_hf.models.analogy.edges import CHANGE_FINDERS
+from lshape_hf.models.changes import Change
 from lshape_hf.models.inflector import Exposure, Hypothesis, Inflector
 from lshape_hf.models.options import Options
 from lshape_hf.models.stored import read_options, read_stored, write_stored
 from lshape_hf.models.stress import Places, bearers_in, letters_of, stress_places, with_stress
 from lshape_hf.models.training import Training, timed_fit
+from lshape_hf.paradigms.affixes.edges import changing_edge
 from lshape_hf.paradigms.forms import STRESS
 from lshape_hf.paradigms.items import Item, Source, paradigms_of
 
@@ -34,11 +36,13 @@ class AnalogyOptions(Options):
     """Log-weights of a vote. The defaults were checked on dev verbs."""
 
     letter_weight: _Weight = 0.7
-    """For each final letter that a training verb shares with one of two sources."""
+    """For each letter at the edge that a training verb shares with one of two sources."""
     relation_weight: _Weight = 4.0
     """For two sources that differ from one another just as the training verb's forms do."""
     lone_letter_weight: _Weight = 6.0
     """For each letter shared with a single source. It is high, or the commonest change would win after any sound."""
+    edge: Literal["auto", "end", "start", "both"] = "auto"
+    """Where words change. With `end`, only their ends are compared. `auto` takes it from the training items."""
 
 
 class Precedent(NamedTuple):
@@ -64,7 +68,7 @@ class _Rule(NamedTuple):
 
 
 class _Pairs(NamedTuple):
-    """The verbs that have both of two cells, in rhyming order of the first, and the rule of each."""
+    """The verbs that have both of two cells, in order of the first from its changing edge, and the rule of each."""
 
     verbs: np.ndarray
     rhymes: list[str]
@@ -80,13 +84,13 @@ class _Ballot(NamedTuple):
     forms: list[str | None]
 
 
-def _tail(letters: str, filler: int) -> list[int]:
-    codes = [*map(ord, letters[::-1][:MAX_COMPARED_LETTERS])]
+def _tail(letters: str, step: int, filler: int) -> list[int]:
+    codes = [*map(ord, letters[::step][:MAX_COMPARED_LETTERS])]
     return codes + [filler] * (MAX_COMPARED_LETTERS + 1 - len(codes))
 
 
 class AnalogyInflector(Inflector):
-    """An exemplar model in which training verbs that end like the sources vote for their own change."""
+    """An exemplar model in which training verbs that are like the sources vote for their own change."""
 
     kind = "analogy"
     Options = AnalogyOptions
@@ -96,6 +100,10 @@ class AnalogyInflector(Inflector):
     def __init__(self, paradigms: Mapping[str, Mapping[str, str]], exposure: Exposure, options: AnalogyOptions) -> None:
         super().__init__(exposure)
         self.paradigms, self.options = paradigms, options
+        # Models that were stored without an edge compare ends.
+        edge = "end" if options.edge == "auto" else options.edge
+        self._change, self._inwards = CHANGE_FINDERS[edge], 1 if edge == "start" else -1
+        self._steps = (-1,) if edge == "end" else (-1, 1)
         self._names = list(paradigms)
         self._forms: dict[str, dict[int, str]] = defaultdict(dict)
         for verb, paradigm in enumerate(paradigms.values()):
@@ -117,7 +125,10 @@ class AnalogyInflector(Inflector):
             verb: {cell: forms[0] for cell, forms in paradigm.items()}
             for verb, paradigm in sorted(paradigms_of(training.items).items())
         }
-        return cls(paradigms, training.exposure, training.options)
+        options = training.options
+        if options.edge == "auto":
+            options = options.model_copy(update={"edge": changing_edge(training.items)})
+        return cls(paradigms, training.exposure, options)
 
     def _parse(self, form: str) -> tuple[str, Places, Places]:
         form = self._alphabet.encode(form)
@@ -125,21 +136,21 @@ class AnalogyInflector(Inflector):
 
     def _rule(self, source: str, target: str) -> _Rule:
         (old, before, _), (new, after, from_end) = self._parsed(source), self._parsed(target)
-        return _Rule(change_between(old, new), None if before == after else from_end)
+        return _Rule(self._change(old, new), None if before == after else from_end)
 
     def _find_pairs(self, source_cell: str, target_cell: str) -> _Pairs:
         sources, targets = self._forms[source_cell], self._forms[target_cell]
-        rhymes = sorted((self._parsed(sources[verb])[0][::-1], verb) for verb in sources.keys() & targets)
+        rhymes = sorted((self._parsed(sources[verb])[0][:: self._inwards], verb) for verb in sources.keys() & targets)
         rules: dict[_Rule, int] = {}
         numbers = [rules.setdefault(self._rule(sources[v], targets[v]), len(rules)) for _, v in rhymes]
         verbs = np.array([verb for _, verb in rhymes], np.int32)
         return _Pairs(verbs, [rhyme for rhyme, _ in rhymes], np.array(numbers, np.int32), list(rules))
 
-    def _find_tails(self, cell: str) -> np.ndarray:
-        """The last letters (verb, letter) of each verb's form, backwards; -1 where there are none."""
+    def _find_tails(self, cell: str, step: int) -> np.ndarray:
+        """The letters (verb, letter) of each verb's form, from its end or its start; -1 where there are none."""
         tails = np.full((len(self._names), MAX_COMPARED_LETTERS + 1), -1, np.int32)
         for verb, form in self._forms[cell].items():
-            tails[verb] = _tail(self._parsed(form)[0], -1)
+            tails[verb] = _tail(self._parsed(form)[0], step, -1)
         return tails
 
     def _find_relations(self, cell: str, other_cell: str) -> tuple[dict[Change, int], np.ndarray]:
@@ -154,7 +165,7 @@ class AnalogyInflector(Inflector):
     def _poll(self, source: Source, target_cell: str) -> _Ballot:
         pairs = self._pairs(source.cell, target_cell)
         letters, stress, _ = self._parsed(source.form)
-        nearest = bisect_left(pairs.rhymes, letters[::-1])
+        nearest = bisect_left(pairs.rhymes, letters[:: self._inwards])
         first = max(0, min(nearest - MAX_VOTERS // 2, len(pairs.verbs) - MAX_VOTERS))
         numbers, choices = np.unique(pairs.rule_numbers[first : first + MAX_VOTERS], return_inverse=True)
         forms = []
@@ -166,9 +177,11 @@ class AnalogyInflector(Inflector):
         return _Ballot(pairs.verbs[first : first + MAX_VOTERS], choices, forms)
 
     def _compare(self, source: Source, voters: bytes) -> np.ndarray:
-        """How many final letters each voter shares with a source."""
-        tails = self._tails(source.cell)[np.frombuffer(voters, np.int32)]
-        return (tails == _tail(self._parsed(source.form)[0], -2)).argmin(1)
+        """How many letters each voter shares with a source at the edges that are compared."""
+        rows, letters = np.frombuffer(voters, np.int32), self._parsed(source.form)[0]
+        shared = [(self._tails(source.cell, step)[rows] == _tail(letters, step, -2)).argmin(1) for step in self._steps]
+        # Two edges together count for no more than one can, which keeps the weights finite.
+        return np.minimum(np.add.reduce(shared), MAX_COMPARED_LETTERS)
 
     def _weigh(self, sources: tuple[Source, ...], voters: bytes) -> np.ndarray:
         """The voters come as bytes, so that target cells with the same voters share the result."""
@@ -177,7 +190,7 @@ class AnalogyInflector(Inflector):
         if len(sources) == 2:
             (first, cell), (second, other_cell) = sorted(sources, key=itemgetter(1))
             changes, of_verb = self._relations(cell, other_cell)
-            relation = changes.get(change_between(self._parsed(first)[0], self._parsed(second)[0]), -2)
+            relation = changes.get(self._change(self._parsed(first)[0], self._parsed(second)[0]), -2)
             likeness += self.options.relation_weight * (of_verb[np.frombuffer(voters, np.int32)] == relation)
         return np.exp(likeness)
 
