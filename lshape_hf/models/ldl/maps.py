@@ -46,7 +46,9 @@ def ridge_regression(inputs: sparse.csr_array, outputs: np.ndarray | sparse.csr_
     wanted, diagonal = wanted.toarray() if sparse.issparse(wanted) else wanted, gram.diagonal()[:, None]
     if len(wanted) <= _MOST_DENSE_CUES:
         with suppress(linalg.LinAlgError):
-            return linalg.cho_solve(linalg.cho_factor(gram.toarray("F"), overwrite_a=True), wanted)
+            return np.ascontiguousarray(
+                linalg.cho_solve(linalg.cho_factor(gram.toarray("F"), overwrite_a=True), wanted)
+            )
     shape = (wanted.size, wanted.size)
     system = LinearOperator(shape, lambda flat: gram @ flat.reshape(wanted.shape), dtype=np.float32)
     scaling = LinearOperator(shape, lambda flat: flat.reshape(wanted.shape) / diagonal, dtype=np.float32)

@@ -22,6 +22,7 @@ class Shifts:
         self._forms, self._verbs, self._cells, self._ridge = forms, verbs, cells, ridge
         self._in_cell = lru_cache(None)(lambda cell: np.flatnonzero(cells == cell))
         self._map = lru_cache(1 << 13)(self._fit)
+        self._joined = lru_cache(1)(self._join)
 
     def arrays(self) -> dict[str, np.ndarray]:
         parts = self._forms.indices, self._forms.indptr, self._verbs, self._cells
@@ -45,7 +46,7 @@ class Shifts:
         before = self._forms[rows[0][first]]
         change = self._forms[rows[1][second]] - before
         lost, counts = np.unique(change.indices[change.data < 0], return_counts=True)
-        predictors = lost[np.argsort(-counts, kind="stable")[:_MOST_PREDICTORS]]
+        predictors = np.sort(lost[np.argsort(-counts, kind="stable")[:_MOST_PREDICTORS]])
         outputs = _with_ones(change)
         changed = np.unique(outputs.indices)
         weights = ridge_regression(_with_ones(before[:, predictors]), outputs[:, changed], self._ridge)
@@ -53,21 +54,23 @@ class Shifts:
         shape = len(weights), outputs.shape[1]
         return predictors, sparse.csr_array((weights[row, column], (row, changed[column])), shape)
 
+    def _join(self, pairs: tuple[tuple[int, int], ...]) -> tuple[np.ndarray, sparse.csr_array]:
+        """These pairs' maps, one below the other. A row's key is its pair's number and its cue, in rising order."""
+        maps, width = [self._map(*pair) for pair in pairs], self._forms.shape[1] + 1
+        keys = [number * width + np.append(cues.astype(int), width - 1) for number, (cues, _) in enumerate(maps)]
+        return np.concatenate(keys), sparse.vstack([weights for _, weights in maps], "csr")
+
     def __call__(self, forms: sparse.csr_array, pairs: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
         """For forms (form, cue) and their (source, target) cells: the change, and the share left to the constant."""
         distinct, numbers = np.unique(pairs, axis=0, return_inverse=True)
-        maps = [self._map(source, target) for source, target in distinct.tolist()]
-        # One product serves all pairs: each form has its predictors at the place of its own pair's map.
-        cue_count, starts = forms.shape[1], np.cumsum([0, *(weights.shape[0] for _, weights in maps)])
-        keys = np.concatenate(
-            [number * (cue_count + 1) + np.append(cues.astype(int), cue_count) for number, (cues, _) in enumerate(maps)]
-        )
-        inputs, order = _with_ones(forms).tocoo(), np.argsort(keys)
-        wanted = numbers[inputs.row] * (cue_count + 1) + inputs.col
-        places = order[np.searchsorted(keys, wanted, sorter=order)]
+        keys, weights = self._joined(tuple(map(tuple, distinct.tolist())))
+        # One product serves all pairs: each form has its predictors at the rows of its own pair's map.
+        inputs = _with_ones(forms).tocoo()
+        wanted = numbers[inputs.row] * inputs.shape[1] + inputs.col
+        places = np.searchsorted(keys, wanted)
         known = keys[places] == wanted
-        placed = sparse.csr_array((inputs.data[known], (inputs.row[known], places[known])), (len(pairs), starts[-1]))
-        outputs = placed @ sparse.vstack([weights for _, weights in maps], "csr")
+        placed = sparse.csr_array((inputs.data[known], (inputs.row[known], places[known])), (len(pairs), len(keys)))
+        outputs = placed @ weights
         return outputs[:, :-1], 1 - outputs[:, [-1]].toarray()[:, 0]
 
 
