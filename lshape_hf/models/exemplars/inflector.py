@@ -36,7 +36,7 @@ class ExemplarInflector(Inflector):
 
     def __init__(self, paradigms: Paradigms, exposure: Exposure, options: Any) -> None:
         super().__init__(exposure)
-        self.lexicon, self.options = Lexicon(paradigms, Alphabet(exposure)), options
+        self.lexicon, self.options = Lexicon(paradigms, Alphabet(exposure), exposure.sounds), options
 
     @classmethod
     def fit(cls, training: Training) -> Self:

@@ -50,8 +50,8 @@ class Pairs(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, paradigms: Paradigms, alphabet: Alphabet) -> None:
-        self.paradigms, self.alphabet, self.sounds = paradigms, alphabet, Sounds(alphabet.decode)
+    def __init__(self, paradigms: Paradigms, alphabet: Alphabet, sounds: Mapping[str, str] = frozendict()) -> None:
+        self.paradigms, self.alphabet, self.sounds = paradigms, alphabet, Sounds(alphabet.decode, sounds)
         self.names = list(paradigms)
         self.forms: dict[str, dict[int, str]] = defaultdict(dict)
         for verb, paradigm in enumerate(paradigms.values()):

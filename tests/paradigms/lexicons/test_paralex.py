@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+import lshape_hf
 from lshape_hf.errors import InputError
 from lshape_hf.models.inflector import Exposure
 from lshape_hf.models.transformer.recipe import Recipe
@@ -181,6 +182,15 @@ def test_sounds_have_the_features_of_their_ipa_and_of_the_table(package):
     found = {symbol: bundle_of(symbol, lexicon_sounds(spec)) for symbol in lexicon_sounds(spec)}
     assert found == {"k͡w": bundle_of("kʷ", {}), "R": {"fortis"}, "n": bundle_of("n", {}) | {"syl"}}
     assert lexicon_sounds(spec.model_copy(update={"forms": "spelled"})) == {}
+
+
+def test_a_learner_that_compares_sounds_has_the_packages_features(package, tmp_path):
+    ends = {"prs.1.sg": "o", "prs.2.sg": "e s", "sub.1.sg": "a"}
+    rows = [f"{c}{v},{cell},{c} {v} R {end}" for c in "ptk" for v in "aiu" for cell, end in ends.items()]
+    folder = package(forms="\n".join(["lexeme,cell,phon_form", *rows]), sounds="sound_id,IPA\nR,d\n")
+    lshape_hf.fit("gcm", lexicon=folder, condition="natural", verbs=9, out=tmp_path / "run")
+    sounds = lshape_hf.load(tmp_path / "run").lexicon.sounds
+    assert sounds.features("R") == sounds.features("d") != sounds.features("r")
 
 
 @pytest.mark.parametrize("name", ["latin", "seri", "ranglong"])
