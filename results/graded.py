@@ -27,7 +27,6 @@ BOUNDS = {
     "typicality_weight": (0, 3),
     "rating_power": (0.1, 3),
     "reliability_weight": (0, 3),
-    "doubt": (0, 5),
 }
 
 
@@ -57,7 +56,7 @@ class Trial:
 
 
 def chosen_on(trials: Sequence[Trial]) -> GradedOptions:
-    """The search starts from 1 for each constant. One that these experiments do not bear on stays there."""
+    """The search starts from 1 for each constant."""
 
     def options(values: np.ndarray) -> GradedOptions:
         return GradedOptions(**dict(zip(BOUNDS, values.tolist(), strict=True)))

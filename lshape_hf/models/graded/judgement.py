@@ -12,18 +12,16 @@ _Weight = Annotated[float, Field(ge=0, le=10)]
 
 
 class GradedOptions(Options):
-    """All its constants. `results/graded.py` chooses the first five on speakers; the last was chosen on dev verbs."""
+    """All its constants. `results/graded.py` chooses the first four on speakers; the last was chosen on dev verbs."""
 
-    support_weight: _Weight = 0.45
+    support_weight: _Weight = 0.37
     """The power of an answer's support from words like the source."""
-    typicality_weight: _Weight = 1.39
+    typicality_weight: _Weight = 1.25
     """The power of an answer's own similarity to the target cell's forms."""
-    rating_power: Annotated[float, Field(gt=0, le=10)] = 0.48
+    rating_power: Annotated[float, Field(ge=0.05, le=10)] = 0.54
     """The power of a share in a rating. The lower it is, the more ratings tell unlikely forms apart."""
-    reliability_weight: _Weight = 0.12
+    reliability_weight: _Weight = 0.16
     """How much reliability adds to a rating."""
-    doubt: _Weight = 3.0
-    """The higher it is, the surer the lexicon must be before reliability alone sets the probabilities."""
     smoothing: Annotated[float, Field(ge=0.01, le=1000)] = 2.0
     """How many words it takes for a narrow context to count as much as the next wider one."""
 
@@ -43,17 +41,22 @@ def ratings(evidence: Evidence, options: GradedOptions) -> np.ndarray:
     return appeal(evidence, options) ** power + options.reliability_weight * evidence.reliability**power
 
 
+def _levelled(shares: np.ndarray, best: int) -> np.ndarray:
+    """The nearest shares in which `best` is second to none: it goes halves with those above it."""
+    pooled, total = [best], shares[best]
+    for other in np.argsort(-shares).tolist():
+        if other != best and shares[other] * len(pooled) > total:
+            pooled, total = [*pooled, other], total + shares[other]
+    shares[pooled] = total / len(pooled)
+    return shares
+
+
 def probabilities(evidence: Evidence, options: GradedOptions) -> np.ndarray:
-    """Reliability as far as the lexicon is of one mind, and appeal for the rest."""
+    """Ratings as shares again. The most reliable form comes first, since real words are not swayed by typicality."""
     rivals, reliability = evidence.rivals, evidence.reliability
-    agreement = min(1, reliability[:rivals] @ reliability[:rivals]) ** options.doubt
-    appeals = appeal(evidence, options)
-    # All other forms together get less than one training word's worth, as if they were spelled at random.
-    appeals[rivals:] *= evidence.chance[rivals:] / (evidence.words + 1)
-    appeals[:rivals] *= 1 - 1 / (evidence.words + 1)
-    found = agreement * reliability + (1 - agreement) * appeals
-    # The most reliable form is always the answer: it leads each rival at least by its lead in reliability.
-    best = reliability[:rivals].argmax()
-    lift = (found[:rivals] * (1 + reliability[best] - reliability[:rivals])).max() - found[best]
-    found[best] += lift
-    return found / (1 + lift)
+    strengths = ratings(evidence, options) ** (1 / options.rating_power)
+    shares = _levelled(strengths[:rivals] / strengths[:rivals].sum(), int(reliability[:rivals].argmax()))
+    # One training word's worth is kept back. It breaks the tie, and leaves no form impossible.
+    found = (reliability + evidence.chance * np.minimum(strengths, 1)) / 2
+    found[:rivals] = reliability[:rivals] / 2 + evidence.words * shares
+    return found / (evidence.words + 1)

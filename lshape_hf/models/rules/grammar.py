@@ -1,10 +1,11 @@
 """The rules from one cell to another."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from lshape_hf.models.changes import Swap
 from lshape_hf.models.exemplars.lexicon import Pairs
 from lshape_hf.models.exemplars.parts import KEPT, shared_length
 from lshape_hf.models.exemplars.sounds import Sounds
@@ -84,15 +85,19 @@ class Grammar:
         self.rules = Rules(pairs.sources, changes, sounds, 1)
         # Read backwards, a start is an ending.
         self.starts = Rules([source[::-1] for source in pairs.sources], starts, sounds, -1)
-        self._changes_starts = any(parts.start != KEPT for parts in pairs.changes)
+        self._by_frequency = [swap for swap, _ in Counter(parts.start for parts in pairs.changes).most_common()]
+
+    def _starts(self, word: str, level: float) -> list[tuple[Swap, Use | None]]:
+        """Where no rule says how the word starts, it takes the commonest start that it can."""
+        uses = [] if self._by_frequency == [KEPT] else list(self.starts.uses(word[::-1], level))
+        ruled: list[tuple[Swap, Use | None]] = [((use.change.old[::-1], use.change.new[::-1]), use) for use in uses]
+        return ruled or [(next((swap for swap in self._by_frequency if word.startswith(swap[0])), KEPT), None)]
 
     def derivations(self, word: str, level: float) -> Iterator[Derivation]:
-        starts = list(self.starts.uses(word[::-1], level)) if self._changes_starts else []
+        starts = self._starts(word, level)
         for use in self.rules.uses(word, level):
             changed = word[: use.place] + use.change.new + word[use.place + len(use.change.old) :]
-            if not starts:
-                yield Derivation(changed, use.match.confidence, use, None)
-            for start in starts:
-                if len(start.change.old) <= use.place:
-                    letters = start.change.new[::-1] + changed[len(start.change.old) :]
-                    yield Derivation(letters, use.match.confidence * start.match.confidence, use, start)
+            for (old, new), start in starts:
+                if len(old) <= use.place:
+                    trust = use.match.confidence * (start.match.confidence if start else 1)
+                    yield Derivation(new + changed[len(old) :], trust, use, start)

@@ -20,7 +20,7 @@ def test_the_quantile_is_students(level):
 def merged(one, other):
     """Two contexts, read outward. Each is (letters, then the letters that span a class); `*` is anything."""
     (letters, spanning), (others, other_spanning) = one, other
-    depth = next((n for n, (a, b) in enumerate(zip(letters, others, strict=False)) if a != b), None)
+    depth = next((n for n, (a, b) in enumerate(zip(letters, others, strict=True)) if a != b), None)
     depth = min(len(letters), len(others)) if depth is None else depth
     span = frozenset(letters[depth : depth + 1] or spanning) | frozenset(others[depth : depth + 1] or other_spanning)
     return letters[:depth], frozenset("*") if span & {"#", "*"} else span
@@ -42,12 +42,12 @@ def fits(context, text):
 def best_of_all_rules(words, hits, word, sides):
     """As the method is published: generalise rules pair by pair until no new one comes, then count."""
     rules = {tuple((side, frozenset()) for side in sides(hit)) for hit in hits}
-    while more := {tuple(map(merged, *pair)) for pair in combinations(rules, 2)} - rules:
+    while more := {tuple(map(merged, *pair, strict=True)) for pair in combinations(rules, 2)} - rules:
         rules |= more
     scopes = [
-        [other for other in words if all(map(fits, rule, sides(other)))]
+        [other for other in words if all(map(fits, rule, sides(other), strict=True))]
         for rule in rules
-        if all(map(fits, rule, sides(word)))
+        if all(map(fits, rule, sides(word), strict=True))
     ]
     return max((confidence(len(set(scope) & hits), len(scope), 0.55) for scope in scopes), default=0)
 
