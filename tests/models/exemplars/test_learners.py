@@ -29,7 +29,7 @@ from lshape_hf.paradigms.items import Item, Source
 EACH = pytest.mark.parametrize("kind", ["rules", "gcm", "graded"])
 PAST = "V;PST"
 WORDS = st.text("abe ", min_size=1, max_size=8)
-ENGLISH = "klɪŋ klʌŋ,flɪŋ flʌŋ,zlɪŋ zlʌŋ,blɪŋ blɪŋd,bæŋ bæŋd,hʌg hʌgd,bɛg bɛgd,kɪs kɪst,pæk pækt,wɔk wɔkt"
+ENGLISH = "klɪŋ klʌŋ,flɪŋ flʌŋ,zlɪŋ zlʌŋ,ɪglɪŋ ɪglɪŋd,bæŋ bæŋd,hʌg hʌgd,bɛg bɛgd,kɪs kɪst,pæk pækt,wɔk wɔkt"
 
 
 def fitted(kind, items):
@@ -97,7 +97,7 @@ def test_a_rule_has_the_confidence_of_its_hits_and_scope():
     expected = share - student.ppf(0.55, 3) * sqrt(share * (1 - share) / 4)
     assert rated(model, "glɪŋ", "glʌŋ", "glæŋ") == pytest.approx([expected, 0], abs=1e-4)
     (rule,) = next(one for one in model.explain({LEMMA: "glɪŋ"}, PAST) if one.form == "glʌŋ").precedents
-    assert (rule.rule, rule.hits, rule.scope) == ("ɪ → ʌ / [bfkz] l _ ŋ #", 3, 4)
+    assert (rule.rule, rule.hits, rule.scope) == ("ɪ → ʌ / [fgkz] l _ ŋ #", 3, 4)
 
 
 def test_gcm_rates_by_the_share_of_similarity():

@@ -20,7 +20,7 @@ def test_the_quantile_is_students(level):
 def merged(one, other):
     """Two contexts, read outward. Each is (letters, then the letters that span a class); `*` is anything."""
     (letters, spanning), (others, other_spanning) = one, other
-    depth = next((n for n, (a, b) in enumerate(zip(letters, others, strict=True)) if a != b), None)
+    depth = next((n for n, (a, b) in enumerate(zip(letters, others, strict=False)) if a != b), None)
     depth = min(len(letters), len(others)) if depth is None else depth
     span = frozenset(letters[depth : depth + 1] or spanning) | frozenset(others[depth : depth + 1] or other_spanning)
     return letters[:depth], frozenset("*") if span & {"#", "*"} else span
