@@ -125,14 +125,14 @@ def planned_run(
     experiments: Sequence[str] = (),
 ) -> Run:
     """A run as a command names it: without data it has the learner's usual, and the seed draws a task's split."""
+    variant = variant or implied_variant(options.get("init_from"))
     lexicons = [*dict.fromkeys(filter(None, map(lexicon_name, experiments)))]
     if len(lexicons) > 1:
         raise InputError(f"{' and '.join(lexicons)} have different lexicons; train a model for each, or use a study")
     if lexicons:
         data = {**data, "experiment": lexicons[0]}
     elif not experiments:
-        variant = variant or implied_variant(options.get("init_from"))
-    data = data or find_learner(variant).inflector.usual_data
+        data = data or find_learner(variant).inflector.usual_data
     spec = DataSpec.parse({"run": str(seed), **data} if "task" in data else data)
     return Run(spec, variant, preset, seed, options, experiments=tuple(experiments))
 

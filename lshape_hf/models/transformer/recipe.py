@@ -157,7 +157,10 @@ class Recipe(TrainerOptions):
         held = _architecture(start := find_start(str(merged["init_from"])))
         for name in held.keys() & overrides.keys():
             with suppress(ValidationError):
-                if TypeAdapter(cls.model_fields[name].annotation).validate_python(overrides[name]) == held[name]:
+                if (
+                    TypeAdapter(cls.model_fields[name].rebuild_annotation()).validate_python(overrides[name])
+                    == held[name]
+                ):
                     continue
             raise InputError(f"has {name} {held[name]}, which cannot change; leave that option out", start.name)
         recorded = (start.read(RECORD).get("recipe") or {}).get("feature_table")
