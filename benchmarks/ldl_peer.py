@@ -53,7 +53,7 @@ class Peer:
         self.model.gen_matrices(table["word"].tolist(), meanings, chat=False, shat=False, allmatrices=False)
 
     def _cell(self, cell: str) -> np.ndarray:
-        return sum(self.vectors.loc[f"cell:{name}"].values for name in cell.split(";"))
+        return np.sum([self.vectors.loc[f"cell:{name}"].values for name in cell.split(";")], 0)
 
     def _verb(self, item: Item) -> np.ndarray:
         """A known verb's true meaning; for another, what its sources are understood to mean, as in `ldl`."""

@@ -132,7 +132,7 @@ class LdlInflector(Inflector):
     def _letters(self, form: str) -> str:
         return letters_of(self._alphabet.encode(form))
 
-    def _prompts(self, item: Item, count: int) -> list[Prompt]:
+    def _prompts(self, item: Item, count: int) -> Sequence[Prompt]:
         """A shift that is mapped has one source. Its search then serves every item with that source and target."""
         if not self.shifts:
             return [(item.sources, item.target_cell)]

@@ -28,7 +28,7 @@ class Frequencies:
                 logger.info(f"{package.path}: of {len(sources)} sources of frequency by {level}, {source!r} is read")
         for level in ("lexeme", "cell"):
             rows = package.rows(f"{level}s", f"{level}_id")
-            column = {
+            column: dict[tuple[str, ...], float] = {
                 (row[f"{level}_id"],): read_frequency(row["frequency"], where)
                 for where, row in rows
                 if row.get("frequency")
