@@ -150,7 +150,7 @@ _FACTS: dict[str, Callable[[Sequence[RunResult]], str]] = {
     "Recipe": lambda runs: _listed(map(_settings, _recorded(runs, "recipe"))),
     "Step kept, by dev accuracy": lambda runs: span(_recorded(runs, "best_step")),
     "Training time (s)": lambda runs: span(_recorded(runs, "training_seconds")),
-    "Endings stripped": lambda runs: _listed(run.tally.stem_rule for run in runs),
+    "Affixes taken off": lambda runs: _listed(run.tally.stem_rule for run in runs),
     "Software": lambda runs: _listed(", ".join(map(" ".join, used.items())) for used in _recorded(runs, "versions")),
 }
 FACTS = list(_FACTS)

@@ -229,7 +229,11 @@ def _left_out(results: Sequence[RunResult]) -> dict[str, list[str]]:
         if result.tally.has_stems:
             not_alternating.update(counts.loc[(counts["group"] == "l") & ~counts["alternates"], "verb"])
     unreadable = {verb for result in results for verb in result.wug.get("unreadable_verbs", ())}
-    return {"not_alternating": sorted(not_alternating - {""}), "unreadable": sorted(unreadable)}
+    return {
+        "not_alternating": sorted(not_alternating - {""}),
+        "unreadable": sorted(unreadable),
+        "why_no_stems": sorted({result.tally.why_no_stems for result in results} - {""}),
+    }
 
 
 def _of_test_items(results: Sequence[RunResult], analysis: Analysis) -> dict[str, Any]:

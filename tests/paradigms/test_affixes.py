@@ -47,6 +47,11 @@ def test_a_sound_that_only_joins_an_affix_on_is_no_alternation(endings, stems):
     assert set(learn_affixes(paradigms).stems(paradigms[-1]).values()) == {stems[-1]}
 
 
+def test_a_stems_own_last_vowel_may_alternate():
+    paradigms = verbs("m s t n", [stem + "o" for stem in STEMS]) + verbs("im as it an", ["pal", "nor", "gis"])
+    assert learn_affixes(paradigms).stems(paradigms[-1]) == {"A": "gisi", "B": "gisa", "C": "gisi", "D": "gisa"}
+
+
 def test_one_verb_with_an_extra_cell_does_not_set_the_endings():
     odd = verbs("x y z w", ["be"])[0] | {"E": ("bev",)}
     assert learned([odd, *verbs("o es e a")])["A"] == ["-o"]

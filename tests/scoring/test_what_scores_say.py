@@ -39,7 +39,7 @@ def test_an_unclear_frequency_weighs_nothing(lshape, tmp_path, count):
 
 def test_measures_that_differ_have_different_signatures(spanish_items):
     items = [item._replace(prediction=item.targets[0][:-1] + "e") for item in spanish_items[::7]]
-    given = [item._replace(extra={"target_stem": unstressed(item.targets[0])[:-1]}) for item in items]
+    given = [item._replace(extra={"target_stem": unstressed(item.targets[0])[:-2]}) for item in items]
     scores = [score_items(items), score_items(given), score_items(items, as_published=True)]
     assert scores[0]["stem_accuracy"] != scores[1]["stem_accuracy"]
     inputs = [[item.prediction for item in items], [item.targets[0] for item in items]]

@@ -16,7 +16,7 @@ from lshape_hf.paradigms.affixes.words import Words, is_vowel
 
 _MAX_FORMS, _MIN_LEXEMES = 30_000, 200
 """Classes are learned from a sample of so many forms, or lexemes if that is more."""
-_MAX_CLASSES, _EXAMPLES = 150, 5
+_MAX_CLASSES, _EXAMPLES, _EDGE_EXAMPLES = 150, 5, 40
 _MIN_SHARE, _MINOR_SHARE, _INFIXING_SHARE = 0.005, 0.02, 0.2
 _MIN_FITTING_CELLS = 0.75
 _OUTWEIGHED = 20
@@ -68,14 +68,17 @@ def _grouped(lexemes: Sequence[Aligned], infixing: bool) -> list[InflectionClass
     return large[:_MAX_CLASSES]
 
 
-def _is_glued(joints: Sequence[tuple[str, str, str]]) -> list[bool]:
+def _is_glued(joints: Sequence[tuple[str, str, str]], edges: Sequence[str]) -> list[bool]:
     """For each core, longer stem and affix after it, whether what the stem adds only joins the core to the affix.
 
     That is a vowel before no other. It may be a consonant between two vowels, if the core also stands without one,
-    though never before a vowel.
+    though never before a vowel. But if the core never stands alone, and the `edges` of other stems are often vowels,
+    then the vowel is the stem's own.
     """
     before_vowel = [bool(affix) and is_vowel(affix[0]) for _, _, affix in joints]
     bare = [vowel for vowel, (core, stem, _) in zip(before_vowel, joints, strict=True) if core == stem]
+    if not bare and 4 * sum(map(is_vowel, edges)) >= len(edges):
+        return [False] * len(joints)
     glued = []
     for vowel, (core, stem, _) in zip(before_vowel, joints, strict=True):
         added = stem[len(core) :]
@@ -94,8 +97,11 @@ def _fits(member: Aligned, own: InflectionClass, known: InflectionClass, displac
     if len({reading.stem for reading in read.values()}) == 1:
         return len(fitting) == len(member.words) and not displaces
     joints = [(before[cell].stem, read[cell].stem, known.affixes[cell]) for cell in fitting]
-    after = _is_glued([(core, stem, affix.suffix) for core, stem, affix in joints])
-    ahead = _is_glued([(core[::-1], stem[::-1], affix.prefix[::-1]) for core, stem, affix in joints])
+    cores = [other.core for other in known.members[:_EDGE_EXAMPLES]]
+    after = _is_glued([(core, stem, affix.suffix) for core, stem, affix in joints], [core[-1][-1] for core in cores])
+    ahead = _is_glued(
+        [(core[::-1], stem[::-1], affix.prefix[::-1]) for core, stem, affix in joints], [core[0][0] for core in cores]
+    )
     served: dict[str, set[str]] = defaultdict(set)
     changed: dict[str, set[str]] = defaultdict(set)
     for word, (core, stem, _), *glued in zip(fitting.values(), joints, after, ahead, strict=True):

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import filterfalse
 from math import comb, exp, lgamma, log, log1p
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from lshape_hf.paradigms.lexicons.lexicon import Lexicon
 from lshape_hf.paradigms.morphomes.names import FeatureSystem
 from lshape_hf.paradigms.patterns import Pattern, pattern_of
 
-_SIGNIFICANCE = 0.001
+_SIGNIFICANCE = 0.005
 _MAX_WHOLE_SETS, _EXAMPLES = 300, 3
 
 Cells = frozenset[str]
@@ -63,7 +62,8 @@ def _default_stem(lexicon: Lexicon, lemma: str, cells_of: Mapping[str, list[str]
     paradigm, cited = lexicon.paradigms[lemma], letters(lemma)
     own_cells = [cell for cell, forms in paradigm.items() if forms[0] == lemma]
     # A lemma in the first person may well lie inside a pattern.
-    is_neutral = not own_cells or any({"1", "2", "3"}.isdisjoint(features_of(cell)) for cell in own_cells)
+    is_neutral = cited in cells_of or not own_cells
+    is_neutral |= any({"1", "2", "3"}.isdisjoint(features_of(cell)) for cell in own_cells)
 
     def ordinariness(stem: str) -> tuple[int, ...]:
         extends = any(holds(stem, other) for other in cells_of if len(other) < len(stem))
@@ -138,7 +138,7 @@ def _examples(cases: Iterable[_Case], counts: Counter[str]) -> list[_Case]:
 
 
 def discover(lexicon: Lexicon) -> Discovery:
-    """By lexemes, then by alternations; but variants follow the other sets, and the default stem comes last."""
+    """By lexemes, of which a variant's count half, and then by alternations. Sets with the default stem come last."""
     if lexicon.affixes.misfit:
         return Discovery([], [])
     system, sets = FeatureSystem(lexicon.cells), _completed(_cases(lexicon))
@@ -153,22 +153,23 @@ def discover(lexicon: Lexicon) -> Discovery:
         return is_default(cells), -len(sets[cells]), -len({case.alternation for case in sets[cells]}), sorted(cells)
 
     found, clear = Discovery([], []), []
-    draws = Counter[int]()
+    draws = Counter[tuple[int, bool]]()
     for cells, cases in sets.items():
-        draws[len(cells)] += len(cases)
+        draws[len(cells), is_default(cells)] += len(cases)
     for cells in sorted(sets, key=order):
-        count, size = len(sets[cells]), len(cells)
-        if _is_beyond_chance(count, draws[size], comb(len(everything), size)) or (cells in named and count > 1):
+        count, kind = len(sets[cells]), (len(cells), is_default(cells))
+        if _is_beyond_chance(count, draws[kind], comb(len(everything), len(cells))) or (cells in named and count > 1):
             clear.append(cells)
-            draws[size] -= count  # Only the other sets show how often lexemes agree by accident.
+            draws[kind] -= count  # Only the other sets show how often lexemes agree by accident.
         else:
             found.chance_sets.append(([cell for cell in lexicon.cells if cell in cells], count))
-    heads: list[Cells] = []
-    head_of = {}
-    for cells in filterfalse(is_default, clear):
-        head_of[cells] = next((head for head in heads if len(head ^ cells) == 1 and cells not in named), None)
-        heads += [] if head_of[cells] else [cells]
-    for cells in sorted(clear, key=lambda cells: (is_default(cells), cells not in heads)):
+    head_of: dict[Cells, Cells] = {}
+    for place, cells in enumerate(clear):
+        heads = (head for head in clear[:place] if len(head ^ cells) == 1 and head not in head_of)
+        if not (cells in named or is_default(cells)) and (head := next(heads, None)):
+            head_of[cells] = head
+    clear.sort(key=lambda cells: (is_default(cells), -len(sets[cells]) / (2 if cells in head_of else 1)))
+    for cells in clear:
         cases, head = sets[cells], head_of.get(cells)
         counts = Counter(sorted(case.alternation for case in cases))
         examples, pattern = _examples(cases, counts), system.named_pattern(cells)
@@ -179,7 +180,7 @@ def discover(lexicon: Lexicon) -> Discovery:
             pattern=pattern.name if pattern else None,
             kind="natural class" if system.is_natural_class(cells) else "morphome",
             is_default=is_default(cells),
-            variant_of=heads.index(head) + 1 if head else None,
+            variant_of=clear.index(head) + 1 if head else None,
             verbs=len(cases),
             alternations=len(counts),
             commonest_alternations=dict(counts.most_common(10)),

@@ -11,7 +11,7 @@ _INPUTS = """
 Args:
     predictions, references: forms, with or without spaces between their segments.
     cells: each form's cell.
-    lemmas: each form's verb, for the contrast and to learn the endings of another language.
+    lemmas: each form's verb, for the contrast and to learn the affixes of another language.
     shapes: each verb's label, such as `L` or `NL`. Without them every verb is taken to follow the pattern.
     pattern: `L` (default), `U`, `N`, or cells joined by `+`.
     as_published: strip any Spanish ending from any form.

@@ -11,7 +11,7 @@ _INPUTS = """
 Args:
     predictions, references: forms, with or without spaces between their segments.
     cells: each form's cell. Without them the published rule strips any Spanish ending from any form.
-    lemmas: each form's verb, from which the endings of another language are learned.
+    lemmas: each form's verb, from which the affixes of another language are learned.
     shapes: each verb's label, such as `L` or `NL`, for the two groups' own scores.
     pattern: `L` (default), `U`, `N`, or cells joined by `+`.
     as_published: use the published rule even with cells.
