@@ -44,7 +44,7 @@ def test_an_invented_stem_keeps_its_affixes(placing, affixes):
 
 
 def test_prefixed_items_trade_their_rhymes_and_keep_their_prefixes():
-    onsets, rhymes = "bdgklmnstz", {"aal": "al", "eez": "iz", "oob": "ob"}
+    onsets, rhymes = "bdgklmnstz", {"aal": "al", "ez": "ez", "ub": "ub"}
     items = [
         Item((Source(f"yi{onset}{long}", LEMMA),), "FUT", (f"doo{onset}{short}",), f"yi{onset}{long}")
         for onset, (long, short) in zip(onsets * 3, [*rhymes.items()] * 10, strict=True)

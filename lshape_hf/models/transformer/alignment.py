@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from lshape_hf.models.transformer.endings import learn_endings
@@ -67,8 +67,13 @@ def _places(form: Stem, stem: str, word: str, affix: Affix) -> list[int]:
     text = "".join(map(letters, form))
     end = text.rfind(word) + len(word) - len(affix.suffix)
     inner = text[text.rfind(word) + len(affix.prefix) : end]
-    blocks = SequenceMatcher(None, inner, stem, autojunk=False).get_matching_blocks()
-    inside = {end - len(inner) + block.a + step for block in blocks for step in range(block.size)}
+    start = end - len(inner)
+    inside = set(range(start, end))
+    for places in product(*([at for at in range(start, end) if text.startswith(infix, at)] for infix in affix.infixes)):
+        infixed = {at + step for at, infix in zip(places, affix.infixes, strict=True) for step in range(len(infix))}
+        if "".join(text[at] for at in sorted(inside - infixed)) == stem:
+            inside -= infixed
+            break
     starts = accumulate((len(letters(segment)) for segment in form), initial=0)
     return [place for place, start in zip(range(len(form)), starts, strict=False) if start in inside]
 
