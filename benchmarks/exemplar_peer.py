@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -41,10 +42,16 @@ def fitted(kind: str, lexicon: list[Item]) -> Inflector:
     return learner.fit(Training(lexicon, Exposure.of(lexicon), learner.Options()))
 
 
-def our_seconds(kind: str, lexicon: list[Item], asked: Sequence[Item]) -> float:
+def _seconds(kind: str, lexicon: list[Item], asked: Sequence[Item]) -> float:
     started = process_time()
     fitted(kind, lexicon).rate(asked, [item.targets[0] for item in asked])
     return process_time() - started
+
+
+def our_seconds(kind: str, lexicon: list[Item], asked: Sequence[Item]) -> float:
+    """In a new process, so that no cache is warm."""
+    with ProcessPoolExecutor(1, initializer=inflector_class, initargs=(kind,)) as pool:
+        return pool.submit(_seconds, kind, lexicon, asked).result()
 
 
 def child_seconds(*command: object) -> float:

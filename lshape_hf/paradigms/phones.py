@@ -75,18 +75,17 @@ def format_1_phones(form: str) -> Phones:
 
 
 @cache
-def _panphon() -> tuple[list[str], dict[str, Bundle]]:
+def _panphon() -> tuple[list[str], dict[str, list[str]]]:
     with gzip.open(Path(__file__).with_name("panphon") / "ipa_all.csv.gz", "rt", encoding="utf-8") as file:
         (_, *names), *rows = csv.reader(file)
-    table = {
-        unicodedata.normalize("NFD", symbol): frozenset(n for n, v in zip(names, values, strict=True) if v == "+")
-        for symbol, *values in rows
-    }
-    return names, table
+    return names, {unicodedata.normalize("NFD", row[0]): row for row in rows}
 
 
+@lru_cache(maxsize=1 << 12)
 def _known(symbol: str) -> Bundle | None:
-    return _panphon()[1].get(unicodedata.normalize("NFD", symbol))
+    names, rows = _panphon()
+    row = rows.get(unicodedata.normalize("NFD", symbol))
+    return None if row is None else frozenset(n for n, value in zip(names, row[1:], strict=True) if value == "+")
 
 
 def _described(description: str) -> Bundle | None:

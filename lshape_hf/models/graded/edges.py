@@ -31,7 +31,7 @@ class Matches(NamedTuple):
         depths, weights = self.depths.ravel(), np.broadcast_to(weights / len(self.depths), self.depths.shape)
         ending_here = np.bincount(depths, weights.ravel()).tolist()
         alike_next = np.bincount(depths, (weights * self.likeness).ravel()).tolist()
-        left, deeper, in_class, in_context = 1.0, 0.0, [], []
+        left, deeper, in_class, in_context = 1.0, 0.0, list[float](), list[float]()
         for here, alike in zip(reversed(ending_here), reversed(alike_next), strict=True):
             for count, says in (deeper + alike, in_class), (deeper + here, in_context):
                 says.append(left / (count + smoothing))
@@ -47,13 +47,16 @@ class Edge:
 
     def __init__(self, words: Sequence[str], sounds: Sounds) -> None:
         letters, codes = numbered("".join(word[:_DEPTH].ljust(_DEPTH + 1, _BEYOND) for word in words))
-        self._codes, self._rows = codes.reshape(-1, _DEPTH + 1).astype(np.int32), np.arange(len(words))
+        self._codes = np.ascontiguousarray(codes.reshape(-1, _DEPTH + 1).T)
         self._numbers = {letter: number for number, letter in enumerate(letters)}
-        self._likeness = cache(lambda letter: [sounds.similarity(letter, other) for other in letters])
+        self._likeness = cache(lambda letter: np.array([sounds.similarity(letter, other) for other in letters]))
 
     def matches(self, word: str) -> Matches:
-        word = word[: _DEPTH - 1] + _BEYOND
-        codes = np.array([*(self._numbers.get(letter, -1) for letter in word), -1], np.int32)
-        depths = (self._codes[:, : len(codes)] == codes).argmin(1)
-        likeness = np.array([*map(self._likeness, word + _BEYOND)])[depths, self._codes[self._rows, depths]]
+        words = np.arange(self._codes.shape[1])
+        depths, likeness = np.zeros(len(words), np.intp), np.zeros(len(words))
+        for depth, letter in enumerate(word[:_DEPTH] + _BEYOND):
+            codes = self._codes[depth].take(words)
+            likeness[words] = self._likeness(letter).take(codes)
+            words = words[codes == self._numbers.get(letter, -1)]
+            depths[words] = depth + 1
         return Matches(depths[None], likeness[None])

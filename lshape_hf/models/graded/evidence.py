@@ -74,12 +74,12 @@ class Witnesses:
         ends = Matches.joined([self._matches(source, -1) for source in sources])
         for source in sources:
             exemplars = self.exemplars(source.cell, item.target_cell)
-            start_fits, rest_fits = exemplars.fitting(exemplars.ways(source.form))
+            start_fits, rest_fits = exemplars.fitting(ways := exemplars.ways(source.form))
             from_end, prior = ends.of(exemplars.verbs), kin[exemplars.verbs]
             if len(exemplars.cells) > 1:
                 prior[exemplars.cell_of > 0] *= self._stranger
-            starts = np.ones(1)
-            if len(exemplars.starts) > 1:
+            starts = np.ones(len(exemplars.starts))
+            if (ways.starts != ways.starts[:1]).any():
                 # What the two edges say is multiplied, as if they were independent.
                 able, from_start = prior * start_fits, self._matches(source, 1).of(exemplars.verbs)
                 by_end, by_start, overall = (

@@ -47,6 +47,7 @@ class Exemplars:
         self.endings, self.ending_of = numbered((change.ending, change.stress) for change in changes)
         together, self.together_of = numbered(zip(self.inner_of.tolist(), self.ending_of.tolist(), strict=True))
         self._together = {parts: number for number, parts in enumerate(together)}
+        self._parts_together = np.array(together, np.intp).reshape(-1, 2).T
         self.ways = lru_cache(256)(self._ways)
 
     def _ways(self, form: str) -> Ways:
@@ -84,8 +85,8 @@ class Exemplars:
             return np.zeros(len(ways.forms))
         weights = weights / total
         prior = smoothing * (weights @ weights)  # So many words, of as many as carry the weight.
-        together = np.bincount(self.together_of, weights, len(self._together) + 1)[ways.together]
-        inner = np.bincount(self.inner_of, weights)[ways.inners]
-        ending = np.bincount(self.ending_of, weights)[ways.endings]
+        sums = np.bincount(self.together_of, weights, len(self._together) + 1)
+        inner, ending = (np.bincount(part, sums[:-1]) for part in self._parts_together)
+        together, inner, ending = sums[ways.together], inner[ways.inners], ending[ways.endings]
         shares = starts[ways.starts] * ending * (together + prior * inner) / (ending + prior)
         return total * np.bincount(ways.results, shares, len(ways.forms))

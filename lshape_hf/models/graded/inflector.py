@@ -61,7 +61,7 @@ class GradedInflector(ExemplarInflector):
         for given, weights, _ in weighed:
             exemplars = self._witnesses.exemplars(given.cell, item.target_cell)
             for number in exemplars.behind(exemplars.ways(given.form), answer):
-                verb, cell = exemplars.verbs[number], exemplars.cells[exemplars.cell_of[number]]
+                verb, cell = int(exemplars.verbs[number]), exemplars.cells[exemplars.cell_of[number]]
                 found.append(Neighbour.of(self.lexicon, verb, given, cell, float(weights[number]) / total))
         return sorted(found, key=lambda neighbour: -neighbour.share)
 

@@ -89,9 +89,10 @@ class Grammar:
 
     def _starts(self, word: str, level: float) -> list[tuple[Swap, Use | None]]:
         """Where no rule says how the word starts, it takes the commonest start that it can."""
-        uses = [] if self._by_frequency == [KEPT] else list(self.starts.uses(word[::-1], level))
+        possible = [swap for swap in self._by_frequency if word.startswith(swap[0])] or [KEPT]
+        uses = [] if possible == [KEPT] else self.starts.uses(word[::-1], level)
         ruled: list[tuple[Swap, Use | None]] = [((use.change.old[::-1], use.change.new[::-1]), use) for use in uses]
-        return ruled or [(next((swap for swap in self._by_frequency if word.startswith(swap[0])), KEPT), None)]
+        return ruled or [(possible[0], None)]
 
     def derivations(self, word: str, level: float) -> Iterator[Derivation]:
         starts = self._starts(word, level)

@@ -109,7 +109,7 @@ def test_gcm_rates_by_the_share_of_similarity():
 
 def test_a_narrow_context_has_the_wider_one_as_its_prior():
     matches = Edge(["pa", "ba", "бa"], Sounds(str)).matches("p")
-    # All three words; then p and half of b; then p alone, twice: the next letters have nothing in common.
+    # All three words; then p and half of b; then p alone.
     estimate = np.ones(3) / (3 + 2)
     for counts in [1, 0.5, 0], [1, 0, 0]:
         estimate = (counts + 2 * estimate) / (sum(counts) + 2)
@@ -148,6 +148,20 @@ def test_both_pasts_of_one_verb_are_learned(kind):
 @EACH
 def test_a_word_that_no_change_fits_is_copied(kind):
     assert trained(kind, "ama amo,ata ato").inflect({LEMMA: "жук"}, PAST) == "жук"
+
+
+@EACH
+@pytest.mark.filterwarnings("error")
+def test_odd_questions_get_finite_answers(kind):
+    """No verb has both of the first item's cells. The others are very long, very short, or ask for the given cell."""
+    model = fitted(kind, [asking("kat", "kata"), asking("pin", "pini", "V;PRS")])
+    unlinked = Item((Source("mata", PAST),), "V;PRS")
+    items = [unlinked, asking("ba" * 150), asking("a"), Item((Source("mata", PAST),), PAST)]
+    assert model.predict([unlinked])[0][0].form == "mata"
+    for candidate in "ab" * 150, "ˈ", "a":
+        assert np.isfinite(model.rate(items, [candidate] * 4)).all()
+        assert all(score <= 0 for score in model.score(items, [candidate] * 4))
+    assert all(model.explanations(item, 2) for item in items)
 
 
 @EACH
