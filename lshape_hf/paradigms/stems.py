@@ -17,6 +17,8 @@ from lshape_hf.paradigms.lexicons.languages import LANGUAGES
 from lshape_hf.paradigms.patterns import L_PATTERN, Pattern, parse_pattern
 from lshape_hf.tables.reader import column_key, located
 
+UNKNOWN_STEM = "?"
+"""In `target_stem`. A few test verbs may by luck fit an analysis that their whole lexicon refutes."""
 _MIN_FITTING_SHARE = 0.8
 
 
@@ -71,6 +73,10 @@ def _given_stems(items: Sequence[Item]) -> Given:
 def affixes_of_items(items: Iterable[Item]) -> Affixes:
     """Those that the column `target_stem` implies or, without it, those of the items' paradigms."""
     items = list(items)
+    if (column := _column(items, "target_stem")) and any(item.extra.get(column) == UNKNOWN_STEM for item in items):
+        unknown = Affixes({})
+        unknown.misfit = f"the stems are marked as unknown ({UNKNOWN_STEM}), as in a lexicon that no analysis fits"
+        return unknown
     if not (given := _given_stems(items)):
         return affixes_for(paradigms_of(items).values())
     paradigms = paradigms_of(items)

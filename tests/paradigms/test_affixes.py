@@ -6,8 +6,11 @@ from made_up_languages import CELLS, PLACINGS, made_up
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.affixes import learn_affixes
 from lshape_hf.paradigms.affixes.edges import changing_edge
+from lshape_hf.paradigms.data.reinflection import verb_items
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.lexicons import load_lexicon
+from lshape_hf.paradigms.lexicons.lexicon import Lexicon
+from lshape_hf.paradigms.patterns import L_PATTERN
 from lshape_hf.scoring.summary import format_scores, score_items
 
 STEMS = ["kal", "bor", "tum", "sin", "lep", "dav", "muk", "rot"]
@@ -102,6 +105,15 @@ def test_where_no_analysis_fits_the_stem_measures_are_left_out_with_the_reason()
     assert scores["accuracy"] == 1
     assert not {"stem_accuracy", "contrast", "errors"} & scores.keys()
     assert "no stem measures: only" in format_scores(scores)
+
+
+def test_a_few_regular_test_verbs_do_not_bring_back_the_stems_that_their_lexicon_lacks():
+    random, regular = Random(0), made_up("suffixing", size=10, planted=0).paradigms
+    noise = {f"v{n}": {cell: ("".join(random.choices("ptkaiu", k=6)),) for cell in CELLS} for n in range(30)}
+    lexicon = Lexicon("made up", regular | noise, L_PATTERN)
+    items = [item._replace(prediction="") for lemma in regular for item in verb_items(lexicon, lemma, 1, 1)]
+    assert "marked as unknown" in score_items(items)["why_no_stems"]
+    assert "stem_accuracy" in score_items([item._replace(extra={}) for item in items])
 
 
 def test_a_users_stems_override_ours_in_items():

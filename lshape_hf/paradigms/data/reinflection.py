@@ -11,6 +11,7 @@ from lshape_hf.paradigms.data.conditions import SUBSAMPLES
 from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
 from lshape_hf.paradigms.patterns import L_PATTERN
+from lshape_hf.paradigms.stems import UNKNOWN_STEM
 
 MAX_ITEMS_PER_VERB = 660
 """All that twelve cells yield."""
@@ -43,7 +44,9 @@ def verb_items(
     sources = [Source(paradigm[cell][0], cell) for cell in cells]
     extras: list[dict[str, str]] = [{} for _ in cells]
     for extra, cell in zip(extras, cells, strict=True):
-        if not (lexicon.affixes.name or lexicon.affixes.misfit):
+        if lexicon.affixes.misfit:
+            extra["target_stem"] = UNKNOWN_STEM
+        elif not lexicon.affixes.name:
             extra["target_stem"] = written(lexicon.readings[lemma][cell].stem)
         if lexicon.pattern != L_PATTERN:
             extra["pattern"] = str(lexicon.pattern)
