@@ -43,17 +43,6 @@ def test_an_invented_stem_keeps_its_affixes(placing, affixes):
     assert not set(new_stems) & set(stems)
 
 
-def test_prefixed_items_trade_their_rhymes_and_keep_their_prefixes():
-    onsets, rhymes = "bdgklmnstz", {"aal": "al", "ez": "ez", "ub": "ub"}
-    items = [
-        Item((Source(f"yi{onset}{long}", LEMMA),), "FUT", (f"doo{onset}{short}",), f"yi{onset}{long}")
-        for onset, (long, short) in zip(onsets * 3, [*rhymes.items()] * 10, strict=True)
-    ]
-    inventor = Inventor(StemAligner(items), LETTERS, SimpleNamespace(least_context=9, kept_context=9), range(0))
-    made = {tuple(map("".join, inventor.invent(items[0], Random(seed), False))) for seed in range(40)}
-    assert made == {(f"yib{long}", f"doob{short}") for long, short in rhymes.items()}
-
-
 def test_analogy_finds_an_infix_and_a_model_stored_without_an_edge_still_compares_ends(tmp_path):
     paradigms = made_up("infixing", size=60, planted=0).paradigms
     rows = [f"{lemma}\t{forms[CELLS[0]][0]}\t{CELLS[0]}\n" for lemma, forms in paradigms.items()]

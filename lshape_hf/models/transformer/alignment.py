@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from lshape_hf.models.transformer.endings import learn_endings
 from lshape_hf.paradigms.affixes import learn_affixes
-from lshape_hf.paradigms.affixes.edges import changing_edge
 from lshape_hf.paradigms.affixes.readings import Affix
 from lshape_hf.paradigms.affixes.words import letters
 from lshape_hf.paradigms.forms import segments, unstressed
@@ -85,8 +84,6 @@ class StemAligner:
         self.paradigms = paradigms_of(items).values()
         # Lemma → form data shows too little of each paradigm to tell affixes from stems.
         paradigms = self.paradigms if any(len(item.sources) > 1 for item in items) else ()
-        self.prefixed_items = items if not paradigms and changing_edge(items) == "start" else ()
-        """The items, if they have one source and change at its start."""
         affixes, self._endings = learn_affixes(paradigms), learn_endings(paradigms)
         usual = [found[0] for found in affixes.inventory.values()]
         self._is_mirrored = sum(bool(affix.prefix) - bool(affix.suffix) for affix in usual) > 0

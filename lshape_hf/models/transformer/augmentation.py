@@ -2,8 +2,6 @@
 
 Replacing the segments that an item's stems share (after Anastasopoulos and Neubig 2019) teaches copying.
 Planting a random alternation teaches which cells go together, whatever the sounds are.
-In lemma → form data of a prefixing language, stems are too short and too changeable for much to be replaced. There an
-item also takes the last rhyme of another, which teaches that the prefixes do not depend on it.
 """
 
 from collections import Counter, defaultdict
@@ -17,8 +15,7 @@ import numpy as np
 from lshape_hf.models.transformer.alignment import Shared, Stem, StemAligner, unshared
 from lshape_hf.models.transformer.coder import Coder
 from lshape_hf.models.transformer.recipe import Recipe
-from lshape_hf.paradigms.affixes.words import is_vowel
-from lshape_hf.paradigms.forms import STRESS_MARKS, join_segments, segments
+from lshape_hf.paradigms.forms import STRESS_MARKS, segments
 from lshape_hf.paradigms.items import Item
 
 _UNSEEN_RATE = 0.03
@@ -26,7 +23,6 @@ _UNSEEN_IDS = 4
 _RESIZE_RATE = 0.5
 _LONG_INSERTION_RATE = 0.4
 _CONSISTENCY = 0.9
-_NEW_RHYME_RATE = 0.6
 
 
 def find_vowels(words: Iterable[Sequence[str]]) -> set[str]:
@@ -57,28 +53,6 @@ class Inventor:
         vowel_ids = [coder.form(letter)[0] for letter in letters if letter in self.vowels]
         self.consonant_ids = [coder.form(letter)[0] for letter in letters if letter not in self.vowels]
         self.same_class = {letter: vowel_ids if letter in self.vowels else self.consonant_ids for letter in letters}
-        self._rhymes: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for item in aligner.prefixed_items:
-            if cut := self._cut(item):
-                self._rhymes[item.target_cell].append(cut[1])
-
-    def _cut(self, item: Item) -> tuple[tuple[str, str], tuple[str, str]] | None:
-        """The source and the target up to their last vowels, and from there on, if both have one consonant before."""
-        starts, rhymes, onsets = [], [], set()
-        for parts in map(segments, (item.sources[0].form, item.targets[0])):
-            cuts = [at for at in range(1, len(parts)) if is_vowel(parts[at][0]) and not is_vowel(parts[at - 1][0])]
-            if not cuts:
-                return None
-            starts.append(join_segments(parts[: cuts[-1]]))
-            rhymes.append(join_segments(parts[cuts[-1] :]))
-            onsets.add(parts[cuts[-1] - 1])
-        return ((starts[0], starts[1]), (rhymes[0], rhymes[1])) if len(onsets) == 1 else None
-
-    def _with_new_rhyme(self, item: Item, random: Random) -> Item:
-        if random.random() >= _NEW_RHYME_RATE or not (cut := self._cut(item)):
-            return item
-        source, target = map(join_segments, zip(cut[0], random.choice(self._rhymes[item.target_cell]), strict=True))
-        return item._replace(sources=(item.sources[0]._replace(form=source),), targets=(target,))
 
     def alternating_items(self, items: Sequence[Item]) -> list[int]:
         """Items whose sources differ in stem, in cells where training verbs agree on which one the target takes.
@@ -101,8 +75,6 @@ class Inventor:
 
     def invent(self, item: Item, random: Random, new_alternation: bool) -> list[list[int]]:
         """The ids of the item's sources and target, with another stem."""
-        if self._rhymes and not new_alternation:
-            item = self._with_new_rhyme(item, random)
         stems, _, orders = zip(*self.aligner.parses(item), strict=True)
         shared = self.aligner.shared(stems)
         slots = map(self._slots, (*(source.form for source in item.sources), item.targets[0]))
@@ -128,8 +100,6 @@ class Inventor:
     def _context(self, stems: tuple[Stem, ...], random: Random) -> int:
         """How many segments stay beside a change. If the number varies, the nearest become the surest cue."""
         least, most = self.recipe.least_context, self.recipe.kept_context
-        if least is None and self._rhymes:
-            least = 1
         if least is None and stems[-1] not in stems[:-1]:  # They are the only cue to a stem that no source shows.
             return most
         return random.randint(min(least or 0, most), most)
