@@ -18,7 +18,7 @@ _GROUPED = re.compile(r"\+?[1-9]\d{0,2}(?:[.,'’\s]\d{3})+")
 _EXPONENT = re.compile(r"\d+(?:\.\d+)?[eE]\+?\d{1,2}")
 LEARNER_FILE = r"(?P<file>.+\.py):(?P<name>\w+)"
 _FILE_OPTIONS = ("splits", "train", "dev", "test", "nonce", "features", "verb_frequencies", "cell_frequencies")
-_FILE_OR_NAME_OPTIONS = ("lexicon", "preset")
+_FILE_OR_NAME_OPTIONS = ("lexicon", "preset", "experiments")
 
 
 def _types(annotation: Any) -> set[Any]:
@@ -108,12 +108,19 @@ class _Reader(yaml.BaseLoader):
         return {} if root is None else self._value(root, 1)
 
 
-def _anchored(content: Any, path: Path, key: str = "") -> Any:
+def _anchored(content: Any, path: Path, key: str = "", is_whole: bool = True) -> Any:
+    """`is_whole` is false for one entry of a list."""
     if isinstance(content, dict):
-        return {name: _anchored(value, path, name) for name, value in content.items()}
+        # A mapping of systems may have a learner's file as a name.
+        return {
+            _anchored(name, path, key) if key == "variants" else name: _anchored(value, path, name)
+            for name, value in content.items()
+        }
     if isinstance(content, list):
-        return [_anchored(value, path, key) for value in content]
-    if key in ("variant", "variants") and (learner := re.fullmatch(LEARNER_FILE, content)) and "," not in content:
+        return [_anchored(value, path, key, is_whole=False) for value in content]
+    if key in ("variants", "experiments") and "," in content and is_whole:
+        return [_anchored(part.strip(), path, key, is_whole=False) for part in content.split(",")]
+    if key in ("variant", "variants") and (learner := re.fullmatch(LEARNER_FILE, content)):
         return f"{_anchored(learner['file'], path, 'train')}:{learner['name']}"
     is_file_name = key in _FILE_OPTIONS or (key in _FILE_OR_NAME_OPTIONS and any(mark in content for mark in "./"))
     is_file_name |= key == "init_from" and bool(content) and not (hub_id(content) and hub_id(content, path.parent))

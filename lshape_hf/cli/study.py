@@ -36,7 +36,7 @@ def study(
     failed = run_study(grid, out, jobs, slurm)
     print(format_results(grid, out))
     if report and len(failed) < len(grid.jobs()):
-        print(study_report(out))
+        print(study_report(out) or "There is no report, as no run has test items or an experiment.")
     if failed:
         print(f"error: {len(failed)} of {len(grid.jobs())} runs failed: {', '.join(failed)}", file=sys.stderr)
         raise typer.Exit(1)

@@ -98,7 +98,10 @@ def finished_runs(study: Path) -> dict[str, Path]:
     if closed := [
         name for name, run in runs.items() if not getattr(inflector_class(read_manifest(run)[0]), "files", ())
     ]:
-        logger.warning(f"left out, as their learners are unknown here or name no `files`: {', '.join(closed)}")
+        cause = "unknown here (name a class's file with --learner), or name no `files`"
+        if len(closed) == len(runs):
+            raise InputError(f"has no run that can be published: their learners are {cause}", study)
+        logger.warning(f"left out: {', '.join(closed)}. Their learners are {cause}")
     return {name: run for name, run in runs.items() if name not in closed}
 
 

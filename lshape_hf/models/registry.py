@@ -16,6 +16,7 @@ lazy from importlib.metadata import entry_points
 from lshape_hf.errors import InputError, unknown_name
 lazy from lshape_hf.models.inflector import Inflector
 lazy from lshape_hf.models.options import Variant
+lazy from lshape_hf.paradigms.data import DataSpec
 lazy from lshape_hf.settings import LEARNER_FILE
 
 # Kind → class. A learner's module imports torch lazily, since finding a variant may open each of them.
@@ -32,6 +33,8 @@ BUILT_IN = {
 }
 DEFAULT_VARIANT = "copy"
 ENTRY_POINTS = "lshape_hf.learners"
+_RUN_OPTIONS = ("variant", "name", "preset", "seed", "out", "overwrite")
+"""With the data options, these stand among a learner's own in a study file and in `fit`."""
 _registered: dict[str, type[Inflector]] = {}
 logger = logging.getLogger(__name__)
 
@@ -58,6 +61,8 @@ def _require_learner(found: Any, where: object) -> type[Inflector]:
         raise InputError("needs @classmethod above fit, which returns the fitted learner", where)
     if not (found.defines("answer") or found.defines("predict")):
         raise InputError("lacks the method answer, or predict", where)
+    if taken := found.Options.model_fields.keys() & {*DataSpec.model_fields, *_RUN_OPTIONS}:
+        raise InputError(f"has an option {min(taken)}, as every run does; give it another name", where)
     return found
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from lshape_hf.errors import InputError
 lazy from lshape_hf.models.inflector import Exposure, Inflector
 lazy from lshape_hf.models.prediction import with_predictions
 lazy from lshape_hf.paradigms.items import Item
@@ -34,8 +35,11 @@ class Training:
 
     def evaluate(self, inflector: Inflector, step: int) -> float:
         """The accuracy of greedy answers on dev. Each call adds a point to the report's learning curves."""
+        if not self.dev:
+            advice = f"give some, or set uses_dev = True in the class {inflector.kind} to have them held out of train"
+            raise InputError(f"there are no dev items to evaluate on; {advice}")
         share = accuracy(with_predictions(inflector, self.dev, beams=1))
-        self.curve[step] = {"dev_accuracy": share} | self.observe(inflector)
+        self.curve[int(step)] = {"dev_accuracy": share} | self.observe(inflector)
         return share
 
 

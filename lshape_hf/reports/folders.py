@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned
+from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.item_files import iter_items
 from lshape_hf.runs.folder import METRICS, PREDICTIONS, RECORD, STUDY_FORMAT, STUDY_MANIFEST, is_finished
 from lshape_hf.runs.grid import NO_CONDITION
@@ -17,6 +18,7 @@ from lshape_hf.runs.record import RUN_FORMAT
 from lshape_hf.scoring.summary import SCORES_FORMAT
 from lshape_hf.scoring.wug import WUG_FORMAT, WUG_RESPONSES, WUG_SUMMARY
 
+_OF_CONDITION_OR_RUN = ("condition", "run", "task", "experiment")
 _RUN = r"_(?P<run>\d+(?:_\d+)*)"
 _TABLE_NAME = re.compile(r"(?P<stem>.+)\.(tsv|csv|xlsx)(\.gz)?", re.IGNORECASE)
 _RUN_FOLDER = re.compile(rf"(?P<condition>.+?){_RUN}")
@@ -48,6 +50,8 @@ class Contents:
     """Condition → option → its value there, in a study with a sweep."""
     left_out: list[str] = field(default_factory=list)
     """Tables and folders that lie among the runs, but are not counted as one."""
+    other_pages: dict[str, str] = field(default_factory=dict)
+    """In a study of several patterns: the address of each other pattern's page → what it is about."""
 
 
 def read_record(path: Path) -> dict[str, Any]:
@@ -83,12 +87,16 @@ def _study(folder: Path) -> Contents:
     record = _migrated(read_record(folder / STUDY_MANIFEST))
     settings, jobs = record.get("study", {}), record.get("jobs", [])
     labels = [*dict.fromkeys(job["system"] for job in jobs)]
-    places = {folder / "runs" / "{system}/{condition}_{label}".format_map(job) for job in jobs}
-    places |= {place for place in folder.glob("runs/[!.]*/[!.]*") if place.is_dir()}
+    # A folder's name is read only if it is not listed: `size_100_1` does not say where its condition ends.
+    places = {
+        place: name.groupdict()
+        for place in folder.glob("runs/[!.]*/[!.]*/")
+        if (name := _RUN_FOLDER.fullmatch(place.name))
+    }
+    for job in jobs:
+        places[folder / "runs" / "{system}/{condition}_{label}".format_map(job)] = job | {"run": job["label"]}
     runs, unfinished = [], []
-    for place in sorted(places):
-        if not (name := _RUN_FOLDER.fullmatch(place.name)):
-            continue
+    for place, name in sorted(places.items()):
         if is_finished(place):
             runs.append(RunFiles(place.parent.name, name["condition"], name["run"], place / PREDICTIONS, place))
         else:
@@ -99,20 +107,19 @@ def _study(folder: Path) -> Contents:
     return Contents(record.get("name") or folder.resolve().name, _in_order(runs, labels), unfinished, settings, swept)
 
 
-def has_only_experiments(folder: Path | None) -> bool:
-    """Whether a run met speakers' experiments and no test items."""
-    metrics = read_record(folder / METRICS) if folder else {}
-    return "experiments" in metrics and "accuracy" not in metrics
+def was_tested(folder: Path | None) -> bool:
+    """Whether a run met test items. Another system's has no folder, and did."""
+    return not folder or (folder / PREDICTIONS).exists() or "accuracy" in read_record(folder / METRICS)
 
 
-def _is_reportable(folder: Path) -> bool:
-    return (folder / PREDICTIONS).exists() or has_only_experiments(folder)
+def is_reportable(folder: Path | None) -> bool:
+    return was_tested(folder) or "experiments" in read_record(Path(folder or "", METRICS))
 
 
 def _training(folder: Path) -> Contents:
     if not is_finished(folder):
         raise InputError("the run is unfinished: it has no metrics.json", folder)
-    if not _is_reportable(folder):
+    if not is_reportable(folder):
         raise InputError("the run has no predictions.tsv; was it trained without --test?", folder)
     record, title = read_record(folder / RECORD), folder.resolve().name
     data = record.get("data") or {}
@@ -147,13 +154,20 @@ def _tables(folder: Path) -> Iterator[tuple[RunFiles, bool]]:
             yield RunFiles(*key, path), bool(name)
 
 
+def _making(record: dict[str, Any]) -> tuple[Any, ...]:
+    """What the runs of one system have in common. An option that is newer than a record had its default."""
+    usual = DataSpec().model_dump(mode="json")
+    data = {name: value for name, value in (record.get("data") or {}).items() if value != usual.get(name)}
+    return record.get("recipe"), record.get("code_digest"), data | dict.fromkeys(_OF_CONDITION_OR_RUN)
+
+
 def _told_apart(runs: list[RunFiles]) -> list[RunFiles]:
-    """Training folders of one variant are one system, unless they have the same run or different recipes."""
-    recipes = {run: read_record(run.predictions.with_name(RECORD)).get("recipe") for run in runs}
+    """Training folders of one variant are one system, unless they have the same run or were made differently."""
+    made = {run: _making(read_record(run.predictions.with_name(RECORD))) for run in runs}
     mixed = {
         one.system
         for one, other in combinations(runs, 2)
-        if one.system == other.system and (one[:3] == other[:3] or recipes[one] != recipes[other])
+        if one.system == other.system and (one[:3] == other[:3] or made[one] != made[other])
     }
     return [run._replace(system=run.predictions.parent.name) if run.system in mixed else run for run in runs]
 
@@ -173,7 +187,7 @@ def find_runs(folder: Path) -> Contents:
             inner = _study(place)
             runs += inner.runs
             unfinished += [f"{place.name}/{name}" for name in inner.unfinished]
-        elif is_finished(place) and _is_reportable(place):
+        elif is_finished(place) and is_reportable(place):
             trained += _training(place).runs
         elif _is_training(place):
             (left_out if is_finished(place) else unfinished).append(place.name)

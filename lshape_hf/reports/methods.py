@@ -19,7 +19,7 @@ _FINDINGS = {
 }
 _LEAKS = {"drop": "dropped from the earlier part", "keep": "kept"}
 _UNEVEN_DRAWS = ("favour_rare", "balance_shapes", "verb_frequencies", "token_frequencies")
-_FILES = ("lexicon", "splits", "train", "dev", "test", "init_from")
+_FILES = ("lexicon", "splits", "train", "dev", "test")
 _NOT_RECORDED = "not recorded"
 
 
@@ -96,13 +96,16 @@ def cautions(groups: Groups) -> dict[str, dict[str, list[str]]]:
     return found
 
 
+def _without_folders(name: str, value: str) -> str:
+    """A path names its owner's folders, and the page is made to be passed on."""
+    return path.name if (path := PureWindowsPath(value)).root or name in _FILES else value
+
+
 def _setting(name: str, value: Any) -> str:
     if isinstance(value, dict):
         return f"{name}: a table of {len(value):,}"
-    if name == "init_from" and not PureWindowsPath(value).root:  # It is a name on the Hub.
-        return f"{name}: {value}"
-    # A path names its owner's folders, and the page is made to be passed on.
-    return name if value is True else f"{name}: {PureWindowsPath(value).name if name in _FILES else value}"
+    values = value if isinstance(value, list) else [value]
+    return name if value is True else f"{name}: {' and '.join(_without_folders(name, str(one)) for one in values)}"
 
 
 def _settings(options: Mapping[str, Any]) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lshape_hf.errors import InputError
@@ -15,7 +16,7 @@ lazy from lshape_hf.paradigms.patterns import Pattern
 lazy from lshape_hf.progress import progress_bar
 lazy from lshape_hf.reports.analysis import analyse
 lazy from lshape_hf.reports.figures import write_figures
-lazy from lshape_hf.reports.folders import Contents, RunFiles, find_runs, has_only_experiments
+lazy from lshape_hf.reports.folders import Contents, RunFiles, find_runs, is_reportable, is_study, was_tested
 lazy from lshape_hf.reports.page import render_page
 lazy from lshape_hf.reports.results import RunResult, load_run
 lazy from lshape_hf.reports.speakers.comparison import compare_with_speakers, speaker_tables
@@ -51,14 +52,14 @@ def _study_digest(study: Path) -> str:
     return hashlib.sha256(f"{__version__} {stamps}".encode() + (study / STUDY_MANIFEST).read_bytes()).hexdigest()[:16]
 
 
-def _load(runs: Sequence[RunFiles], pattern: Pattern | None) -> list[RunResult]:
+def _load(runs: Sequence[RunFiles], pattern: Pattern | None, may_differ: bool) -> list[RunResult]:
     results: list[RunResult] = []
     with progress_bar(sys.stderr.isatty()) as bar:
         for files in bar.track(runs, description="scoring runs"):
             with collector_paused():
                 results.append(load_run(files, pattern))
             first, last = results[0].tally.pattern, results[-1].tally.pattern
-            if first != last:
+            if first != last and not may_differ:
                 cause = f"has the pattern {last}, but {runs[0].predictions} has {first}; name one with --pattern"
                 raise InputError(cause, files.predictions)
     return results
@@ -72,29 +73,60 @@ def _write(contents: Contents, results: Sequence[RunResult], draft: Path) -> Non
     (draft / PAGE).write_text(page, encoding="utf-8")
 
 
+def _write_by_pattern(contents: Contents, results: Sequence[RunResult], draft: Path) -> None:
+    """A page is about one pattern. Each further one has a subfolder, and the pages link to each other."""
+    by_pattern: dict[Pattern, list[RunResult]] = {}
+    for result in results:
+        by_pattern.setdefault(result.tally.pattern, []).append(result)
+    groups = [*by_pattern.values()] or [[]]
+    places = {f"pattern-{number}/" * (number > 1): group for number, group in enumerate(groups, start=1)}
+    untested = set(contents.runs).difference(result.files for result in results)
+    for place, own in places.items():
+        others = {
+            f"{'../' * bool(place)}{other}{PAGE}": f"{group[0].tally.pattern.name} in "
+            + ", ".join(dict.fromkeys(result.files.condition for result in group))
+            for other, group in places.items()
+            if other != place
+        }
+        shown = {result.files for result in own}.union(() if place else untested)
+        (draft / place).mkdir(exist_ok=True)
+        runs = [run for run in contents.runs if run in shown]
+        _write(replace(contents, runs=runs, other_pages=others), own, draft / place)
+
+
+def _reportable(contents: Contents, folder: Path) -> Contents:
+    if not (runs := [run for run in contents.runs if is_reportable(run.folder)]):
+        raise InputError("has nothing to report: no run has test items or an experiment", folder)
+    untested = [f"{run.system}/{run.condition}_{run.run} (no test items)" for run in contents.runs if run not in runs]
+    return replace(contents, runs=runs, left_out=contents.left_out + untested)
+
+
 def write_report(folder: Path | str, out: Path | str | None = None, pattern: Pattern | None = None) -> Path:
     """Report on a study, one training folder or a folder of prediction files; return the page's path.
 
     The report goes to `out`, by default `report/` in the folder, where it replaces only an earlier report.
     """
-    settle(Path(folder))
-    digest = _study_digest(Path(folder)) if Path(folder, STUDY_MANIFEST).is_file() and not pattern else None
-    contents = find_runs(Path(folder))
-    out = Path(out or Path(folder, "report"))
+    settle(folder := Path(folder))
+    digest = _study_digest(folder) if is_study(folder) and not pattern else None
+    contents = _reportable(find_runs(folder), folder)
+    out = Path(out or folder / "report")
     with published(out, _earlier_files, last=MANIFEST) as draft:
         if contents.unfinished:
             logger.info("Unfinished runs, named on the page and not counted: %d", len(contents.unfinished))
-        tested = [run for run in contents.runs if not has_only_experiments(run.folder)]
-        _write(contents, _load(tested, pattern), draft)
+        tested = [run for run in contents.runs if was_tested(run.folder)]
+        _write_by_pattern(contents, _load(tested, pattern, may_differ=is_study(folder)), draft)
         write_json(draft / MANIFEST, {"format": REPORT_FORMAT, "files": files_under(draft), "study_digest": digest})
     return out / PAGE
 
 
-def study_report(study: Path) -> Path:
-    """A study's page, written only if it is missing or anything in the folder has changed since."""
+def study_report(study: Path) -> Path | None:
+    """A study's page, written only if it is missing or anything in the folder has changed since.
+
+    There is none if no run has test items or an experiment.
+    """
     settle(out := study / "report")
     listing = read_versioned(out / MANIFEST, REPORT_FORMAT) if (out / MANIFEST).is_file() else {}
     is_current = listing.get("study_digest") == _study_digest(study)
-    return (
-        out / PAGE if is_current and all((out / name).is_file() for name in listing["files"]) else write_report(study)
-    )
+    if is_current and all((out / name).is_file() for name in listing["files"]):
+        return out / PAGE
+    return write_report(study) if any(is_reportable(run.folder) for run in find_runs(study).runs) else None

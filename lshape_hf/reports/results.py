@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import pandas as pd
@@ -96,6 +96,8 @@ def load_run(files: RunFiles, pattern: Pattern | None = None) -> RunResult:
     record, metrics, wug, wug_measures, asked = {}, {}, {}, {}, {}
     if folder := files.folder:
         record, metrics, wug = (read_record(folder / name) for name in (RECORD, METRICS, WUG_SUMMARY))
+        if preset := record.get("preset"):  # The folders of a preset's file are the user's business.
+            record["preset"] = PureWindowsPath(preset).name
         if wug:
             responses = _read_wug(folder / WUG_RESPONSES, wug)
             wug_measures = _wug_measures(responses)

@@ -134,7 +134,7 @@ def _train_and_publish[Model: Inflector](
                 with writing(folder, SafetensorError):
                     inflector.save(draft)
                 metrics = test(inflector, draft)
-                write_json(draft / RECORD, record.content | facts | {"files": files_under(draft)})
+                write_json(draft / RECORD, facts | record.content | {"files": files_under(draft)})
                 write_json(draft / METRICS, metrics)
     except InputError as error:
         if isinstance(error, DivergedError) or not (has_checkpoint(home) or is_swapping(folder)):

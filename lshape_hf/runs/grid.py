@@ -14,8 +14,8 @@ from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.models.presets import own_share
 from lshape_hf.models.registry import find_learner
 from lshape_hf.models.starts import implied_variant
-from lshape_hf.paradigms.data import DataSpec
-from lshape_hf.paradigms.data.conditions import CONDITIONS, RUNS, parse_run
+from lshape_hf.paradigms.data import DataSpec, names_data
+from lshape_hf.paradigms.data.conditions import CONDITIONS, RUNS, looks_like_condition, parse_run
 from lshape_hf.paradigms.experiments import built_in_experiments, lexicon_name
 from lshape_hf.runs.record import Run
 from lshape_hf.runs.sbatch import sbatch_parameters
@@ -132,7 +132,10 @@ class Study(Settings):
             raise ValueError(f"the study has {count:,} runs; the limit is {MOST_RUNS:,}")
         if self.seeds and "seed" in self.model_fields_set:
             raise ValueError("seed has no effect with seeds; give only one")
-        if "train" in self.data and "runs" in self.model_fields_set:
+        if any("run" in entry.options for entry in (*self.variants, *self.conditions)):
+            raise ValueError("run is not an option of a system or a condition; list `runs`")
+        has_files = all("train" in self.data | condition.options for condition in self._own_conditions())
+        if has_files and "runs" in self.model_fields_set:
             raise ValueError("runs has no effect with train, whose split is given; repeat a run with `seeds`")
         if not self._uses_own_data() and (unused := self.model_fields_set & {"runs", "nonce"}):
             raise ValueError(f"{min(unused)} has no effect on the experiments' lexicons; repeat a run with `seeds`")
@@ -146,9 +149,9 @@ class Study(Settings):
         data = {key: content.pop(key) for key in sorted(_DATA_OPTIONS & content.keys())}
         try:
             study = cls.parse(content | {"data": data})
-            if not (data or study.conditions or study.experiments):
+            if not (study._names_data() or study.experiments):
                 usual = [dict(find_learner(system.variant).inflector.usual_data) for system in study.variants]
-                study = study.model_copy(update={"data": max(usual, key=len)})
+                study = study.model_copy(update={"data": max(usual, key=len) | data})
             sbatch_parameters(study.slurm)
             study._check_sweep()
             for run in {(job.system, *job.swept.values()): job.run for job in study.jobs()}.values():
@@ -173,15 +176,18 @@ class Study(Settings):
     def _experiments(self) -> dict[str | None, list[str]]:
         """By the lexicon that they are run on; under None, those for the study's own data."""
         by_lexicon: dict[str | None, list[str]] = {}
-        last, has_data = None, bool(self.data or self.conditions)
+        last, has_data = None, self._names_data()
         for name in self.experiments:
             if name in built_in_experiments() or has_data:
                 last = lexicon_name(name)
             by_lexicon.setdefault(last, []).append(name)
         return by_lexicon
 
+    def _names_data(self) -> bool:
+        return bool(self.conditions) or names_data(self.data)
+
     def _uses_own_data(self) -> bool:
-        return bool(self.data or self.conditions or not self.experiments or None in self._experiments())
+        return self._names_data() or not self.experiments or None in self._experiments()
 
     def _conditions(self) -> list[Condition]:
         experiments = self._experiments()
@@ -219,10 +225,13 @@ class Study(Settings):
         for condition, values in product(self._conditions(), product(*self.sweep.values())):
             swept, by_label = dict(zip(self.sweep, values, strict=True)), dict[str, list[Job]]()
             is_own = "experiment" not in condition.options
-            nonce, shared = Path(self.nonce) if self.nonce and is_own else None, self.data if is_own else {}
+            nonce = Path(self.nonce) if self.nonce and is_own else None
+            shared = {key: value for key, value in self.data.items() if is_own or key == "train_verbs"}
             for system in self.variants:
                 learner, given = learners[system.name], system.options | swept
                 data = shared | condition.options | {key: given.pop(key) for key in _DATA_OPTIONS & given.keys()}
+                if looks_like_condition(condition.name) and not data.keys() & {"train", "task", "experiment"}:
+                    data = {"condition": condition.name} | data
                 preset, has = given.pop("preset", self.preset), learner.inflector.Options.model_fields
                 options = own_share(learner, self.recipe, learners.values())
                 options |= {key: value for key, value in given.items() if key in has or key not in swept}

@@ -18,6 +18,7 @@ from lshape_hf.paradigms.data import DataSpec, holds_out_dev, parts_digest, trai
 from lshape_hf.paradigms.experiments import load_experiments
 from lshape_hf.paradigms.items import Parts
 from lshape_hf.paradigms.lexicons.loading import lexicon_sounds
+from lshape_hf.paradigms.stems import pattern_of_items
 from lshape_hf.version import __version__
 
 RUN_FORMAT = 1
@@ -125,7 +126,8 @@ class Record:
 
     def training(self, checkpoints: Path, **options: Any) -> Training:
         train, dev, _ = self.parts
-        exposure = Exposure.of(train, self.run.data.built_in_lexicon, self.run.data.pattern)
+        pattern = str(pattern_of_items(train))  # Files may name their own.
+        exposure = Exposure.of(train, self.run.data.built_in_lexicon, pattern)
         exposure = replace(exposure, sounds=lexicon_sounds(self.run.data))
         return Training(train, exposure, self.recipe, self.run.seed, dev, checkpoints, **options)
 

@@ -72,8 +72,7 @@ def format_results(study: Study, out: Path) -> str:
     for job in study.jobs():
         if is_finished(folder := out / "runs" / job.name):
             groups[job.system, job.condition].append(read_json(folder / METRICS))
-    pattern = parse_pattern(study.jobs()[0].run.data.pattern)
-    rows = [["accuracy (%)", "condition", "runs", "all", pattern.label(True), pattern.label(False)]]
+    tables: dict[str, list[list[str]]] = {}
     correlations: dict[tuple[str, str, str], list[float]] = defaultdict(list)
     for names, runs in groups.items():
         for run in runs:
@@ -81,12 +80,15 @@ def format_results(study: Study, out: Path) -> str:
                 correlations[experiment, *names].append(found["pearson"])
         if "experiments" in runs[0] and "accuracy" not in runs[0]:
             continue
+        pattern = parse_pattern(runs[0].get("pattern", "L"))
+        header = ["accuracy (%)", "condition", "runs", "all", pattern.label(True), pattern.label(False)]
+        rows = tables.setdefault(pattern.name, [header])
         columns = ([run[key] for run in runs if key in run] for key in ("accuracy", "l_accuracy", "nl_accuracy"))
         rows.append([*names, str(len(runs)), *(percent(mean(shares) if shares else None, 1) for shares in columns)])
     agreement = [["Pearson r with speakers", "system", "condition", "runs", "r"]]
     for key, values in sorted(correlations.items(), key=lambda entry: entry[0][0]):
         agreement.append([*key, str(len(values)), "-" if None in values else f"{mean(values):.3f}"])
-    return "\n\n".join(map(text_table, [table for table in (rows, agreement) if len(table) > 1] or [rows]))
+    return "\n\n".join(map(text_table, [table for table in (*tables.values(), agreement) if len(table) > 1]))
 
 
 def run_study(study: Study, out: Path, slots: int | None = None, slurm: bool = False) -> list[str]:

@@ -16,7 +16,7 @@ from lshape_hf.models.prediction import with_predictions
 from lshape_hf.models.registry import find_learner, register
 from lshape_hf.models.starts import implied_variant
 from lshape_hf.paradigms.cells import gloss
-from lshape_hf.paradigms.data import DataSpec
+from lshape_hf.paradigms.data import DataSpec, names_data
 from lshape_hf.paradigms.experiments import lexicon_name
 from lshape_hf.paradigms.experiments.experiment import Experiment
 from lshape_hf.paradigms.item_files import write_items
@@ -100,6 +100,8 @@ def _complete(
         if record.experiments:
             metrics["experiments"] = {one.name: _agreement(inflector, one, draft) for one in record.experiments}
         own = inflector.own_metrics(parts.train, parts.test)
+        if taken := own.keys() & metrics:
+            raise InputError(f"own_metrics of {record.learner.name} would replace {min(taken)}; give it another name")
         record.content["own_metrics"] = [*own]
         return metrics | own
 
@@ -131,8 +133,8 @@ def planned_run(
         raise InputError(f"{' and '.join(lexicons)} have different lexicons; train a model for each, or use a study")
     if lexicons:
         data = {**data, "experiment": lexicons[0]}
-    elif not experiments:
-        data = data or find_learner(variant).inflector.usual_data
+    elif not (experiments or names_data(data)):
+        data = {**find_learner(variant).inflector.usual_data, **data}
     spec = DataSpec.parse({"run": str(seed), **data} if "task" in data else data)
     return Run(spec, variant, preset, seed, options, experiments=tuple(experiments))
 
@@ -155,7 +157,8 @@ def fit(
     'kupata'
     """
     given = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in options.items()}
-    experiments = [experiment] if (experiment := given.pop("experiment", None)) else []
+    named = given.pop("experiment", None) or []
+    experiments = [named] if isinstance(named, str) else [*map(os.fspath, named)]
     data = {name: value for name in DataSpec.model_fields if (value := given.pop(name, None)) is not None}
     name = variant if isinstance(variant, str | None) else register(variant)
     record = Record(planned_run(name, data, os.fspath(preset) if preset else None, seed, given, experiments))

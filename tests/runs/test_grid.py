@@ -9,9 +9,10 @@ import pytest
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.data import training_parts
 from lshape_hf.reports import write_report
+from lshape_hf.reports.folders import find_runs
 from lshape_hf.runs.grid import Study
 from lshape_hf.runs.study import begin_study
-from lshape_hf.runs.training import train
+from lshape_hf.runs.training import Run, planned_run, train
 
 
 @pytest.fixture
@@ -73,6 +74,9 @@ def test_smaller_samples_nest_keep_the_shapes_and_leave_the_test_alone(toy_data)
         ("recipe: {stepz: 3}", "did you mean 'steps'"),
         ("seeds: [1]\nseed: 2", "give only one"),
         ("train: a.tsv\nruns: [1_1]", "repeat a run with `seeds`"),
+        ("conditions: {small: {train: a.tsv}}\nruns: [1_1]", "repeat a run with `seeds`"),
+        ("conditions: {small: {run: 2_1}}", "list `runs`"),
+        ("task: english\npattern: N", "--pattern has no effect with --task"),
         ("train: a.tsv\nconditions: [50L_50NL]", "has no effect with --train"),
         ("conditions: {small: {trian: a.tsv}}", "did you mean 'train'"),
     ],
@@ -118,3 +122,75 @@ def test_a_finished_study_is_known_at_once_and_any_change_is_still_found(study, 
     assert lshape(*command).status == 0 and page.read_text() != "kept"
     (tmp_path / "train").write_text("".join(rows[:3]).replace("pat", "pot"))
     assert "other data items" in lshape(*command).err
+
+
+def test_a_condition_with_options_keeps_the_share_that_its_name_gives(study):
+    text = "variants: [analogy]\nruns: [1_1]\nconditions:\n  50L_50NL: {verbs: 20}\n  natural: {verbs: 30}\n"
+    jobs = study(text + "  few: {verbs: 10}\n  90L_10NL: {train: a.tsv}").jobs()
+    assert [job.run.data.condition for job in jobs[:3]] == ["50L_50NL", "natural", "10L_90NL"]
+    assert jobs[3].run.data.train
+
+
+@pytest.mark.parametrize("variants", ["[mine.py:Mine]", "analogy, mine.py:Mine", "{mine.py:Mine: {name: Mine}}"])
+@pytest.mark.parametrize("experiments", ["[nevins-spanish, mine.csv]", "nevins-spanish, mine.csv"])
+def test_files_are_found_beside_the_study_file(study, tmp_path, variants, experiments):
+    source = "from lshape_hf import Inflector\nclass Mine(Inflector):\n    fit = answer = classmethod(print)\n"
+    (tmp_path / "mine.py").write_text(source)
+    run = study(f"variants: {variants}\nexperiments: {experiments}").jobs()[-1].run
+    assert (run.variant, run.experiments) == (f"{tmp_path}/mine.py:Mine", ("nevins-spanish", f"{tmp_path}/mine.csv"))
+
+
+def test_the_amount_of_data_names_no_data(study):
+    (job,) = study("variants: [analogy]\nexperiments: [albright-hayes]\ntrain_verbs: 50").jobs()
+    assert (job.run.data.experiment, job.run.data.train_verbs) == ("albright-hayes", 50)
+    data = study("variants: [modular]\ntrain_verbs: 50").jobs()[0].run.data
+    assert (data.task, data.train_verbs) == ("english", 50)
+    assert planned_run("modular", {"size": "minimal"}, None, 0, {}).data.task == "english"
+
+
+@pytest.fixture
+def finished(study, lshape, tmp_path):
+    """The outcome of `lshape study`, once its runs are done in this process."""
+    rows = [f"{stem}\t{stem}ek\tN;PL\n" for stem in ("mi", "sul", "pat", "kol", "tam")]
+    for name, lines in ("train", rows[:3]), ("test", rows[3:]):
+        (tmp_path / name).write_text("".join(lines))
+
+    def run(text):
+        for job in begin_study(study(text), out := tmp_path / "out"):
+            train(job.run, out / "runs" / job.name)
+        return lshape("study", tmp_path / "study.yaml", "--out", out)
+
+    return run
+
+
+def test_the_report_keeps_conditions_apart_and_shows_no_folder(finished, tmp_path):
+    (tmp_path / "my.yaml").write_text("{}")
+    conditions = "{size_1: {test: test}, size_2: {test: test}, untested: {on_leak: drop}}"
+    assert finished(f"variants: [analogy]\npreset: my.yaml\ntrain: train\nconditions: {conditions}").status == 0
+    report = tmp_path / "out/report"
+    assert pd.read_csv(report / "runs.csv")["condition"].tolist() == ["size_1", "size_2"]
+    assert "analogy/untested_1 (no test items)" in (report / "index.html").read_text()
+    assert not [path.name for path in report.iterdir() if bytes(tmp_path) in path.read_bytes()]
+
+
+def test_a_study_without_test_items_has_no_report(finished, lshape, tmp_path):
+    status, out, _ = finished("variants: [analogy]\ntrain: train")
+    assert status == 0 and "There is no report" in out
+    assert "no run has test items" in lshape("report", tmp_path / "out").err
+
+
+def test_each_pattern_of_a_study_has_its_page(finished, toy_lexicon, tmp_path, monkeypatch):
+    monkeypatch.setattr("lshape_hf.reports.report.write_figures", lambda *arguments: {})
+    text = f"variants: [analogy]\nlexicon: {toy_lexicon}\nverbs: 6\nruns: [1_1]\n"
+    status, out, _ = finished(text + "conditions: {el: {condition: natural}, en: {condition: natural, pattern: N}}")
+    assert status == 0 and "NL" in out and "NN" in out
+    for place, condition, link in ("", "el", "pattern-2/index.html"), ("pattern-2", "en", "../index.html"):
+        assert pd.read_csv(tmp_path / "out/report" / place / "runs.csv")["condition"].tolist() == [condition]
+        assert f'href="{link}"' in (tmp_path / "out/report" / place / "index.html").read_text()
+
+
+def test_training_folders_of_other_data_are_other_systems(toy_data, tmp_path):
+    for name, changes in {"a": {}, "b": {"run": "2_1"}, "c": {"run": "3_1", "train_verbs": 2}}.items():
+        train(Run(toy_data.model_copy(update={"verbs": 6} | changes), "analogy"), tmp_path / name)
+        systems = [run.system for run in find_runs(tmp_path).runs]
+        assert systems == {"a": ["analogy"], "b": ["analogy"] * 2, "c": ["a", "b", "c"]}[name]

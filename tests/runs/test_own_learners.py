@@ -12,6 +12,8 @@ import pytest
 
 import lshape_hf
 from lshape_hf.models import registry
+from lshape_hf.paradigms.data import training_parts
+from lshape_hf.paradigms.item_files import write_items
 
 PAGE = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
 FILES = dict(re.findall(r"^```\w+ ([\w.]+)\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL))
@@ -108,3 +110,58 @@ def test_fit_does_what_the_command_does(lshape):
     for name in "predictions.tsv", "metrics.json", "analogy.json":
         assert Path("python", name).read_bytes() == Path("command", name).read_bytes()
     assert model.options == lshape_hf.load("command").options != type(model.options)()
+
+
+class Echo(lshape_hf.Inflector):
+    @classmethod
+    def fit(cls, training):
+        return cls(training.exposure)
+
+    def answer(self, item):
+        return item.sources[0].form
+
+
+def test_a_learners_names_never_replace_the_runs_own():
+    class Sized(Echo):
+        class Options(lshape_hf.Options):
+            size: int = 3
+
+    class Boastful(Echo):
+        def own_metrics(self, train, test):
+            return {"accuracy": 1.0}
+
+    class Seeded(Echo):
+        facts = frozendict(seed=99)
+
+    with pytest.raises(lshape_hf.InputError, match="has an option size"):
+        lshape_hf.fit(Sized, task="prefix", size=4)
+    with pytest.raises(lshape_hf.InputError, match="would replace accuracy"):
+        lshape_hf.fit(Boastful, task="prefix", size="minimal", out="m")
+    lshape_hf.fit(Seeded, task="prefix", size="minimal", seed=2, out="m")
+    assert json.loads(Path("m/run.json").read_text())["seed"] == 2
+
+
+def test_evaluating_without_dev_items_says_how_to_get_some():
+    class Curious(Echo):
+        @classmethod
+        def fit(cls, training):
+            training.evaluate(learner := cls(training.exposure), 1)
+            return learner
+
+    Path("train").write_text("mi\tmiek\tN;PL\nsul\tsulek\tN;PL\n")
+    with pytest.raises(lshape_hf.InputError, match="set uses_dev = True in the class Curious"):
+        lshape_hf.fit(Curious, train="train")
+
+
+def test_fit_takes_several_experiments():
+    Path("train").write_text("mi\tmiek\tN;PL\nsul\tsulek\tN;PL\n")
+    for name in "ab":
+        Path(f"{name}.csv").write_text("lemma,candidate,human\nlu,lu,5\nlu,luek,2\n")
+    lshape_hf.fit(Echo, train="train", experiment=[Path("a.csv"), "b.csv"], out="m")
+    assert [*json.loads(Path("m/metrics.json").read_text())["experiments"]] == ["a", "b"]
+
+
+def test_a_model_has_the_pattern_that_its_files_name(toy_data):
+    data = toy_data.model_copy(update={"pattern": "N", "condition": "natural"})
+    write_items(Path("train.tsv"), training_parts(data).train)
+    assert lshape_hf.fit(Echo, train="train.tsv").exposure.pattern == "N"

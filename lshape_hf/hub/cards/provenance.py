@@ -29,8 +29,8 @@ def _public_value(name: str, value: Any) -> Any:
         return value if name == "lexicon" and value in BUILT_IN else WITHHELD
     if name == "init_from":  # A folder is recorded by its absolute path.
         return WITHHELD if PureWindowsPath(value).root else value
-    if name == "pattern":  # Its cells are in the manifest too.
-        return value
+    if name in ("pattern", "cells"):  # The cells are in the manifest too.
+        return " or ".join(value) if isinstance(value, list) else value
     is_plain = isinstance(value, int | float) or (isinstance(value, str) and re.fullmatch(r"[\w+;-]+", value))
     return value if is_plain else WITHHELD
 

@@ -85,7 +85,7 @@ class DataSpec(LexiconOptions):
             others = DataSpec.model_fields.keys() - {"experiment", "train_verbs"}
             self._refuse_beside(f"--experiment {self.experiment}, which has its own lexicon", *sorted(others))
         if self.task is not None:
-            self._refuse_beside("--task", "train", "dev", "test", *_DRAWING_FIELDS)
+            self._refuse_beside("--task", "train", "dev", "test", "pattern", *_DRAWING_FIELDS)
             if not re.fullmatch("[0-9]{1,10}", self.run):
                 raise InputError(f"the run {self.run!r} is not the number of a random split, as a task needs")
             return self
@@ -115,6 +115,11 @@ class DataSpec(LexiconOptions):
 
     def load_lexicon(self) -> Lexicon:
         return read_lexicon(self, parse_pattern(self.pattern))
+
+
+def names_data(options: Mapping[str, Any]) -> bool:
+    """Whether the options say which data, and not just how much of it."""
+    return bool(options.keys() - {"size", "train_verbs"})
 
 
 def options_in_effect(data: Mapping[str, Any]) -> dict[str, Any]:

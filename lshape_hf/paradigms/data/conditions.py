@@ -12,6 +12,10 @@ SUBSAMPLES = 4
 RUNS = tuple(f"{split + 1}_{part + 1}" for split in range(LEMMA_SPLITS) for part in range(SUBSAMPLES))
 
 
+def looks_like_condition(name: str) -> bool:
+    return bool(re.fullmatch(rf"{NATURAL}|\d+([A-Z])_\d+N\1", name, re.IGNORECASE))
+
+
 def parse_condition(condition: str, pattern: str = "L") -> float | None:
     """The share of verbs that follow the pattern; None if it is left to the lexicon.
 
