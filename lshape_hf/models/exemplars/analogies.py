@@ -20,7 +20,7 @@ class Neighbour(NamedTuple):
     @classmethod
     def of(cls, lexicon: Lexicon, verb: int, given: Source, target_cell: str, share: float) -> Self:
         source, target = lexicon.forms[given.cell][verb], lexicon.forms[target_cell][verb]
-        change = lexicon.alphabet.decode(str(lexicon.change(source, given.cell, target)))
+        change = lexicon.text(lexicon.change(source, given.cell, target))
         return cls(lexicon.names[verb], given, source, target, change, share)
 
     def line(self, answer: str) -> str:

@@ -34,9 +34,9 @@ class ExemplarInflector(Inflector):
     reads_features = True
     seconds_needed = classmethod(timed_fit)
 
-    def __init__(self, paradigms: Paradigms, exposure: Exposure, options: Any) -> None:
+    def __init__(self, paradigms: Paradigms, exposure: Exposure, options: Any, step: int = 1) -> None:
         super().__init__(exposure)
-        self.lexicon, self.options = Lexicon(paradigms, Alphabet(exposure), exposure.sounds), options
+        self.lexicon, self.options = Lexicon(paradigms, Alphabet(exposure), exposure.sounds, step), options
 
     @classmethod
     def fit(cls, training: Training) -> Self:

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from lshape_hf.models.alphabet import Alphabet
+from lshape_hf.models.changes import Change
 from lshape_hf.models.exemplars.parts import Parts, parts_between, usual_ending
 from lshape_hf.models.exemplars.sounds import Sounds
 from lshape_hf.models.stress import Places, bearers_in, letters_of, stress_places, with_stress
@@ -50,7 +51,9 @@ class Pairs(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, paradigms: Paradigms, alphabet: Alphabet, sounds: Mapping[str, str] = frozendict()) -> None:
+    def __init__(self, paradigms: Paradigms, alphabet: Alphabet, sounds: Mapping[str, str], step: int = 1) -> None:
+        """With a `step` of -1 every word is held backwards, so that its start is treated as an ending."""
+        self._step = step
         self.paradigms, self.alphabet, self.sounds = paradigms, alphabet, Sounds(alphabet.decode, sounds)
         self.names = list(paradigms)
         self.forms: dict[str, dict[int, str]] = defaultdict(dict)
@@ -65,12 +68,13 @@ class Lexicon:
 
     def _word(self, form: str) -> Word:
         coded = self.alphabet.encode(form)
+        letters = letters_of(coded)[:: self._step]
         if STRESS not in coded:
-            return Word(letters_of(coded), (), ())
-        return Word(letters_of(coded), stress_places(coded, self._bearers), stress_places(coded, self._bearers, True))
+            return Word(letters, (), ())
+        return Word(letters, stress_places(coded, self._bearers), stress_places(coded, self._bearers, True))
 
     def _form(self, letters: str, stress: Places) -> str:
-        return self.alphabet.decode(with_stress(letters, stress, self._bearers))
+        return self.alphabet.decode(with_stress(letters[:: self._step], stress, self._bearers))
 
     def changed(self, source: Word, letters: str, stress: Places | None) -> str:
         """The form with these letters. Without a place of its own, its stress is the source's."""
@@ -80,6 +84,10 @@ class Lexicon:
         old, new = self.word(source), self.word(target)
         parts = parts_between(old.letters, new.letters, self._usual_ending(cell))
         return parts if old.stress == new.stress else parts._replace(stress=new.stress_from_end)
+
+    def text(self, change: Parts) -> str:
+        swaps = [(old[:: self._step], new[:: self._step]) for old, new in change[:3][:: self._step]]
+        return self.alphabet.decode(str(Change(*swaps)))
 
     def _pairs(self, source_cell: str, target_cell: str) -> Pairs:
         sources, targets = self.forms[source_cell], self.forms[target_cell]

@@ -1,9 +1,11 @@
 """A learner that weighs what words like the source do against what forms of the target cell look like."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import batched
 from math import log
 from sys import float_info
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from lshape_hf.models.exemplars.neighbours import ITEMS_AT_ONCE
 from lshape_hf.models.graded.evidence import Evidence, Witnesses
 from lshape_hf.models.graded.judgement import GradedOptions, probabilities, ratings
 from lshape_hf.models.inflector import Exposure
+from lshape_hf.models.training import Training
+from lshape_hf.paradigms.affixes.edges import changing_edge
 from lshape_hf.paradigms.items import Item
 
 
@@ -27,8 +31,15 @@ class GradedInflector(ExemplarInflector):
     rating = "appeal and reliability"
 
     def __init__(self, paradigms: Paradigms, exposure: Exposure, options: GradedOptions) -> None:
-        super().__init__(paradigms, exposure, options)
+        super().__init__(paradigms, exposure, options, -1 if options.edge == "start" else 1)
         self._witnesses = Witnesses(self.lexicon, len(exposure.symbols), options.smoothing)
+
+    @classmethod
+    def fit(cls, training: Training) -> Self:
+        if (options := training.options).edge == "auto":
+            edge = "start" if changing_edge(training.items) == "start" else "end"
+            options = options.model_copy(update={"edge": edge})
+        return super().fit(replace(training, options=options))
 
     def evidence(self, items: Sequence[Item], asked: Sequence[Sequence[str]]) -> Iterator[Evidence]:
         """About each item's best answers, and about the forms that are asked for it."""

@@ -1,6 +1,6 @@
 """From the evidence about an item's answers to their ratings and probabilities."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +12,7 @@ _Weight = Annotated[float, Field(ge=0, le=10)]
 
 
 class GradedOptions(Options):
-    """All its constants. `results/graded.py` chooses the first four on speakers; the last was chosen on dev verbs."""
+    """`results/graded.py` chooses the first four constants on speakers. The fifth was chosen on real dev words."""
 
     support_weight: _Weight = 0.37
     """The power of an answer's support from words like the source."""
@@ -24,6 +24,8 @@ class GradedOptions(Options):
     """How much reliability adds to a rating."""
     smoothing: Annotated[float, Field(ge=0.01, le=1000)] = 2.0
     """How many words it takes for a narrow context to count as much as the next wider one."""
+    edge: Literal["auto", "end", "start"] = "auto"
+    """Where words mostly change. With `start` they are read backwards. `auto` takes it from the training items."""
 
 
 def appeal(evidence: Evidence, options: GradedOptions) -> np.ndarray:

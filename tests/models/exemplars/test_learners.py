@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import t as student
 
+from lshape_hf import load
 from lshape_hf.models.exemplars.distances import WordList
 from lshape_hf.models.exemplars.parts import parts_between, usual_ending
 from lshape_hf.models.exemplars.sounds import Sounds
@@ -134,6 +135,14 @@ def test_graded_learns_from_cells_that_other_words_have_in_place_of_this_one():
     assert rating("en") > 2 * rating("us")
 
 
+def test_graded_treats_a_prefixing_language_as_the_mirror_image_of_a_suffixing_one(tmp_path):
+    backwards = ",".join(" ".join(word[::-1] for word in pair.split()) for pair in ENGLISH.split(",")[3:])
+    trained("graded", backwards).save(tmp_path)
+    model, forwards = load(tmp_path), trained("graded", ",".join(ENGLISH.split(",")[3:]))
+    assert rated(model, "gæw", "dgæw", "tgæw") == pytest.approx(rated(forwards, "wæg", "wægd", "wægt"), abs=1e-5)
+    assert model.explain({LEMMA: "gæw"}, PAST)[0].precedents[0].change == "∅- → d-"
+
+
 @EACH
 def test_a_prefix_and_a_vowel_change_go_together(kind):
     model = trained(kind, "singen gesungen,ringen gerungen,klingen geklungen,sagen gesagt,loben gelobt,kaufen gekauft")
@@ -212,6 +221,6 @@ def test_the_published_models_are_reproduced(shared, kind, name, published, huma
 def test_graded_ships_the_constants_and_the_figure_that_were_found(shared):
     table = pd.read_csv(Path(__file__).parents[3] / "results/graded.csv")
     row = table.query("chosen_on == 'both' and experiment == 'albright-hayes' and group == 'all'").iloc[0]
-    constants = GradedOptions().model_dump(exclude={"smoothing"})
+    constants = GradedOptions().model_dump(exclude={"smoothing", "edge"})
     assert constants == row[list(constants)].to_dict()
     assert agreement("graded", "albright-hayes")[0] == pytest.approx(row["value"], abs=0.001)
