@@ -80,7 +80,7 @@ def affixes_of_items(items: Iterable[Item]) -> Affixes:
     if not (given := _given_stems(items)):
         return affixes_for(paradigms_of(items).values())
     paradigms = paradigms_of(items)
-    nameless = [{cell: (form,)} for form, cell in given] if paradigms.pop("", None) else []
+    nameless: list[Paradigm] = [{cell: (form,)} for form, cell in given] if paradigms.pop("", None) else []
     affixes = learn_affixes([*paradigms.values(), *nameless], given)
     if all((item.targets[0], item.target_cell) in given for item in items if item.targets):
         affixes.misfit = ""

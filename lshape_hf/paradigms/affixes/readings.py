@@ -82,7 +82,7 @@ class Reading(NamedTuple):
     """None if no affix of the cell fits the word."""
 
 
-Inventory = Mapping[str, Collection[Affix]]
+Inventory = Mapping[str, Sequence[Affix]]
 """Cell → its affixes, the commonest first."""
 
 

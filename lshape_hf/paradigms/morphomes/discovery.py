@@ -75,7 +75,7 @@ def _default_stem(lexicon: Lexicon, lemma: str, cells_of: Mapping[str, list[str]
 
 def _cases(lexicon: Lexicon) -> dict[tuple[Cells, Cells], list[_Case]]:
     """By the cells that have the stem, and all the cells that the lexeme has."""
-    alternating, usual_letters = {}, set()
+    alternating, usual_letters = {}, set[str]()
     for lemma in lexicon.paradigms:
         cells_of = defaultdict(list)
         for cell, stem in lexicon.stems(lemma).items():
@@ -111,7 +111,7 @@ def _completed(cases: Mapping[tuple[Cells, Cells], list[_Case]]) -> dict[Cells, 
     support: Counter[Cells] = Counter()
     for key, sets in agreeing.items():
         support.update(dict.fromkeys(sets, len(cases[key])))
-    completed = defaultdict(list)
+    completed: dict[Cells, list[_Case]] = defaultdict(list)
     for key, sets in agreeing.items():
         completed[max(sets, key=support.__getitem__)] += cases[key]
     return completed
