@@ -116,7 +116,7 @@ def _at_10l() -> pd.DataFrame:
 
 
 def _languages() -> pd.DataFrame:
-    return pd.concat(_runs(name).assign(study=name) for name in ("italian", "portuguese", "n-pattern"))
+    return pd.concat(_runs(name).assign(study=name) for name in ("catalan", "italian", "portuguese", "n-pattern"))
 
 
 _PATTERN_NAMES = dict(zip(("All", "With the pattern", "Without", "Contrast"), ACCURACY.values(), strict=True))
