@@ -1,6 +1,8 @@
-"""The errors that users can fix themselves."""
+"""The errors that users can fix themselves, and their notices."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -24,3 +26,14 @@ def unknown_name(kind: str, name: str, known: Iterable[str], where: object = "")
     nearest = get_close_matches(name, choices, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(choices)}"
     return InputError(f"unknown {kind} {name!r}; {hint}", where)
+
+
+@contextmanager
+def without_notices() -> Iterator[None]:
+    """For data that is read a second time."""
+    disabled = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(disabled)

@@ -14,7 +14,9 @@ from lshape_hf.reports.folders import natural_key
 _MOST_TICKS, _MOST_MARKERS, _LOGARITHMIC_RATIO = 8, 12, 8
 
 
-def curve_figure(points: pd.DataFrame, panels: Sequence[Panel], systems: Sequence[str], x_label: str) -> Figure:
+def curve_figure(
+    points: pd.DataFrame, panels: Sequence[Panel], systems: Sequence[str], x_label: str, in_percent: bool = True
+) -> Figure:
     """`points` has system, condition, measure, x, mean, low and high. A row a condition, and a column a panel."""
     conditions, xs = sorted(set(points["condition"]), key=natural_key), sorted(set(points["x"]))
     figure = Figure((min(PAGE_WIDTH, 1.2 + 2.6 * len(panels)), 0.8 + 1.9 * len(conditions)), layout="constrained")
@@ -25,16 +27,19 @@ def curve_figure(points: pd.DataFrame, panels: Sequence[Panel], systems: Sequenc
         shown = points[(points["condition"] == conditions[row]) & (points["measure"] == panels[column].measure)]
         for system, curve in shown.sort_values("x").groupby("system"):
             colour, marker = styles[system]
-            axes.fill_between(curve["x"], 100 * curve["low"], 100 * curve["high"], color=colour, alpha=0.15, lw=0)
+            mean, low, high = (curve[name] * (100 if in_percent else 1) for name in ("mean", "low", "high"))
+            axes.fill_between(curve["x"], low, high, color=colour, alpha=0.15, lw=0)
             size = 3.5 if len(curve) <= _MOST_MARKERS else 0
-            (lines[system],) = axes.plot(curve["x"], 100 * curve["mean"], color=colour, marker=marker, ms=size, lw=1.2)
-        axes.set_ylim(-3, 103)
+            (lines[system],) = axes.plot(curve["x"], mean, color=colour, marker=marker, ms=size, lw=1.2)
+        if in_percent:
+            axes.set_ylim(-3, 103)
         axes.grid(color="0.9", linewidth=0.5)
         axes.set_axisbelow(True)
         if not row:
             axes.set_title(wrapped(panels[column].title, 24))
         if not column:
-            axes.set_ylabel(f"{wrapped(conditions[row], 26)} (%)" if len(conditions) > 1 else "%")
+            name = wrapped(conditions[row], 26)
+            axes.set_ylabel(name if not in_percent else f"{name} (%)" if len(conditions) > 1 else "%")
         if row == len(conditions) - 1:
             axes.set_xlabel(x_label)
     axes = grid[0, 0]

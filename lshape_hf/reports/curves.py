@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from lshape_hf.reports.results import RunResult
+from lshape_hf.reports.speakers.comparison import ALL, Comparison
 from lshape_hf.runs.grid import swept_suffix
 
 
@@ -18,8 +19,32 @@ def sweep_table(estimates: pd.DataFrame, swept: Mapping[str, Mapping[str, str]])
     if not points:
         return pd.DataFrame()
     table = pd.DataFrame(points).merge(estimates.rename(columns={"condition": "whole"}), on="whole")
-    columns = ["system", "condition", "option", "value", "measure", "mean", "low", "high", "runs", "verbs"]
-    return table[columns].sort_values("value", kind="stable")
+    columns = [
+        "system",
+        "condition",
+        "option",
+        "value",
+        "experiment",
+        "measure",
+        "mean",
+        "low",
+        "high",
+        "runs",
+        "verbs",
+    ]
+    return table.filter(columns).sort_values("value", kind="stable")
+
+
+def speakers_sweep_table(comparisons: Iterable[Comparison], swept: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
+    """As `sweep_table`, for the agreement with speakers."""
+    rows = [
+        {"system": system, "condition": condition, "experiment": one.name, "measure": "pearson"}
+        | dict(zip(("mean", "low", "high"), one.pearson[ALL][name].agreement(), strict=True))
+        | {"runs": len(one.runs[name])}
+        for one in comparisons
+        for name, (system, condition) in one.origins.items()
+    ]
+    return sweep_table(pd.DataFrame(rows), swept) if rows else pd.DataFrame()
 
 
 def training_table(results: Iterable[RunResult]) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 import matplotlib as mpl
+import pandas as pd
 from matplotlib.figure import Figure
 
 from lshape_hf.paradigms.cells import gloss, paradigm_order
@@ -109,11 +110,24 @@ def _figures(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
                 yield f"cells_{measure}", heat_map(analysis, measure, label)
 
 
-def write_figures(analysis: Analysis | None, comparisons: Sequence[Comparison], folder: Path) -> dict[str, float]:
+def _speakers_curve(sweep: pd.DataFrame) -> Iterator[tuple[str, Figure]]:
+    """A row for each experiment and, if it was run under several, each condition."""
+    if len(sweep):
+        is_alone = sweep.groupby("experiment")["condition"].transform("nunique") == 1
+        names = sweep["experiment"].where(is_alone, sweep["experiment"] + ", " + sweep["condition"])
+        points, panels = sweep.assign(x=sweep["value"], condition=names), [Panel("pearson", "Pearson r with speakers")]
+        systems, option = [*sweep["system"].unique()], sweep["option"].iloc[0]
+        yield "speakers_sweep", curve_figure(points, panels, systems, option, in_percent=False)
+
+
+def write_figures(
+    analysis: Analysis | None, comparisons: Sequence[Comparison], speakers_sweep: pd.DataFrame, folder: Path
+) -> dict[str, float]:
     """Write each figure as PDF and PNG, and return its name and its width in inches."""
     widths = {}
     with mpl.rc_context(STYLE):
-        for name, figure in chain(_figures(analysis) if analysis else (), speaker_figures(comparisons)):
+        of_tests = _figures(analysis) if analysis else ()
+        for name, figure in chain(of_tests, speaker_figures(comparisons), _speakers_curve(speakers_sweep)):
             figure.savefig(folder / f"{name}.png")
             figure.set_layout_engine("none")  # Laid out once is enough, and half the time.
             figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})

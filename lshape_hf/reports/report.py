@@ -15,6 +15,7 @@ from lshape_hf.version import __version__
 lazy from lshape_hf.paradigms.patterns import Pattern
 lazy from lshape_hf.progress import progress_bar
 lazy from lshape_hf.reports.analysis import analyse
+lazy from lshape_hf.reports.curves import speakers_sweep_table
 lazy from lshape_hf.reports.figures import write_figures
 lazy from lshape_hf.reports.folders import Contents, RunFiles, find_runs, is_reportable, is_study, was_tested
 lazy from lshape_hf.reports.page import render_page
@@ -67,9 +68,13 @@ def _load(runs: Sequence[RunFiles], pattern: Pattern | None, may_differ: bool) -
 
 def _write(contents: Contents, results: Sequence[RunResult], draft: Path) -> None:
     analysis, comparisons = analyse(results, contents.swept) if results else None, compare_with_speakers(contents.runs)
-    for name, table in ((analysis.tables if analysis else {}) | speaker_tables(comparisons)).items():
-        write_frame(draft / f"{name}.csv", table)
-    page = render_page(contents, results, analysis, comparisons, write_figures(analysis, comparisons, draft), draft)
+    sweep = speakers_sweep_table(comparisons, contents.swept)
+    tables = (analysis.tables if analysis else {}) | speaker_tables(comparisons) | {"speakers_sweep": sweep}
+    for name, table in tables.items():
+        if len(table):
+            write_frame(draft / f"{name}.csv", table)
+    figures = write_figures(analysis, comparisons, sweep, draft)
+    page = render_page(contents, results, analysis, comparisons, figures, draft)
     (draft / PAGE).write_text(page, encoding="utf-8")
 
 

@@ -1,12 +1,10 @@
 """What a run's figures rest on, as `run.json` records it for the report. It holds counts, and no verb or form."""
 
-import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
-from lshape_hf.errors import InputError
+from lshape_hf.errors import InputError, without_notices
 from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.data.audit import audit
 from lshape_hf.paradigms.items import Item, Parts, verbs_of
@@ -15,17 +13,6 @@ from lshape_hf.paradigms.items import Item, Parts, verbs_of
 def _size(items: Sequence[Item]) -> dict[str, Any]:
     shapes = dict(zip(verbs_of(items), (item.shape for item in items), strict=True))
     return {"items": len(items), "verbs": len(shapes), "shapes": Counter(filter(None, shapes.values()))}
-
-
-@contextmanager
-def without_notices() -> Iterator[None]:
-    """For data that is read a second time."""
-    disabled = logging.root.manager.disable
-    logging.disable(logging.WARNING)
-    try:
-        yield
-    finally:
-        logging.disable(disabled)
 
 
 @without_notices()

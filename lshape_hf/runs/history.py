@@ -4,12 +4,11 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from lshape_hf.errors import InputError
+from lshape_hf.errors import InputError, without_notices
 from lshape_hf.models.starts import RECORD, Start, find_start
 from lshape_hf.paradigms.data import DataSpec, parts_digest, training_parts
 from lshape_hf.paradigms.data.leaks import leak_units, name_verbs, verbs_in_two_parts
 from lshape_hf.paradigms.items import Item, Parts
-from lshape_hf.runs.basis import without_notices
 
 _MOST_ANCESTORS = 100
 logger = logging.getLogger(__name__)

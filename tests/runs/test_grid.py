@@ -194,3 +194,15 @@ def test_training_folders_of_other_data_are_other_systems(toy_data, tmp_path):
         train(Run(toy_data.model_copy(update={"verbs": 6} | changes), "analogy"), tmp_path / name)
         systems = [run.system for run in find_runs(tmp_path).runs]
         assert systems == {"a": ["analogy"], "b": ["analogy"] * 2, "c": ["a", "b", "c"]}[name]
+
+
+def test_the_report_draws_agreement_with_speakers_against_a_sweep(finished, tmp_path):
+    rows = [f"{stem},{stem}ek,0.{5 + len(stem)}\n{stem},{stem},0.1\n" for stem in ("a", "lu", "tol", "ni", "mat")]
+    (tmp_path / "rated.csv").write_text("lemma,candidate,human\n" + "".join(rows))
+    text = "variants: [analogy]\ntrain: train\ndev: test\nexperiments: [rated.csv]\nsweep: {train_verbs: [3, 1]}"
+    assert finished(text).status == 0
+    curve = pd.read_csv(tmp_path / "out/report/speakers_sweep.csv")
+    stored = [tmp_path / f"out/runs/analogy/all+train_verbs-{count}_1/metrics.json" for count in (1, 3)]
+    expected = [json.loads(path.read_text())["experiments"]["rated"]["pearson"] for path in stored]
+    assert curve["value"].tolist() == [1, 3] and curve["mean"].tolist() == pytest.approx(expected, abs=1e-4)
+    assert "speakers_sweep.pdf" in (tmp_path / "out/report/index.html").read_text()

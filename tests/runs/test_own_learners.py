@@ -12,8 +12,9 @@ import pytest
 
 import lshape_hf
 from lshape_hf.models import registry
-from lshape_hf.paradigms.data import training_parts
-from lshape_hf.paradigms.item_files import write_items
+from lshape_hf.paradigms.data import DataSpec, training_parts
+from lshape_hf.paradigms.item_files import read_items, write_items
+from lshape_hf.runs.training import Run, train
 
 PAGE = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
 FILES = dict(re.findall(r"^```\w+ ([\w.]+)\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL))
@@ -165,3 +166,12 @@ def test_a_model_has_the_pattern_that_its_files_name(toy_data):
     data = toy_data.model_copy(update={"pattern": "N", "condition": "natural"})
     write_items(Path("train.tsv"), training_parts(data).train)
     assert lshape_hf.fit(Echo, train="train.tsv").exposure.pattern == "N"
+
+
+def test_a_card_says_whose_code_and_whose_lexicon_a_model_has(lshape, monkeypatch):
+    Path("train").write_text("mi\tmiek\tN;PL\nsul\tsulek\tN;PL\n")
+    monkeypatch.setattr("lshape_hf.paradigms.data.experiment_lexicon", lambda name: read_items("train"))
+    train(Run(DataSpec(experiment="albright-hayes"), "fuller.py:LastLetters"), Path("m"))
+    assert lshape("cards", "m", "--out", "c").status == 0
+    card = Path("c/README.md").read_text()
+    assert "LastLetters is not part of lshape-hf" in card and "derives from CELEX" in card

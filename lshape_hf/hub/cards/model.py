@@ -14,9 +14,10 @@ from lshape_hf.hub.cards.provenance import METADATA_KEY, WITHHELD, provenance
 from lshape_hf.models.accounts import CardFacts
 from lshape_hf.models.inflector import Exposure, Inflector
 from lshape_hf.models.prediction import with_predictions
-from lshape_hf.models.registry import learners
+from lshape_hf.models.registry import BUILT_IN, learners
 from lshape_hf.paradigms.cells import gloss
 from lshape_hf.paradigms.data.configurations import configuration_name
+from lshape_hf.paradigms.experiments import catalogue
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.patterns import parse_pattern
 from lshape_hf.scoring.tally import group_names
@@ -107,6 +108,8 @@ def model_card(
         made=made,
         base=base,
         source=source,
+        experiment=catalogue().get(made["data"].get("experiment")),
+        is_outsider=inflector.kind not in BUILT_IN,
         withheld=WITHHELD,
         inflector=inflector,
         exposure=exposure,

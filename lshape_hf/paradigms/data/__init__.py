@@ -118,8 +118,8 @@ class DataSpec(LexiconOptions):
 
 
 def names_data(options: Mapping[str, Any]) -> bool:
-    """Whether the options say which data, and not just how much of it."""
-    return bool(options.keys() - {"size", "train_verbs"})
+    """Whether the options say which data, and not just how much of it or what to do about leaks."""
+    return bool(options.keys() - {"size", "train_verbs", "on_leak"})
 
 
 def options_in_effect(data: Mapping[str, Any]) -> dict[str, Any]:

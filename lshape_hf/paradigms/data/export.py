@@ -1,6 +1,7 @@
 """Every condition and run of a lexicon, as a folder that `datasets.load_dataset` and the Hub read."""
 
 import re
+import sys
 from functools import partial
 from itertools import product, starmap
 from pathlib import Path
@@ -11,8 +12,6 @@ import pyarrow
 import pyarrow.parquet
 import yaml
 from huggingface_hub import DatasetCard, DatasetCardData
-from rich.console import Console
-from rich.progress import track
 
 from lshape_hf.errors import InputError
 from lshape_hf.files import read_versioned, refuse_existing, write_json
@@ -22,6 +21,7 @@ from lshape_hf.paradigms.data.configurations import configuration_name
 from lshape_hf.paradigms.item_files import item_columns
 from lshape_hf.paradigms.items import Item
 from lshape_hf.paradigms.lines import line_of, spaced
+from lshape_hf.progress import progress_bar
 from lshape_hf.publishing import is_occupied, published
 from lshape_hf.version import __version__
 
@@ -105,11 +105,13 @@ def export(spec: DataSpec, out: Path, overwrite: bool = False) -> dict[str, str]
         raise InputError(f"the condition {spec.condition!r} cannot name a configuration; use letters, digits and _")
     conditions = [spec.condition] if "condition" in spec.model_fields_set else CONDITIONS
     configs: list[dict[str, Any]] = []
-    digests, sizes, console = {}, {}, Console(stderr=True)
-    with published(out, partial(_earlier_files, overwrite=overwrite), last=MANIFEST) as draft:
+    digests, sizes = {}, {}
+    with (
+        published(out, partial(_earlier_files, overwrite=overwrite), last=MANIFEST) as draft,
+        progress_bar(sys.stderr.isatty()) as bar,
+    ):
         lexicon = spec.load_lexicon()
-        runs = list(product(RUNS, conditions))
-        for run, condition in track(runs, "Exporting", console=console, disable=not console.is_terminal):
+        for run, condition in bar.track([*product(RUNS, conditions)], description="exporting"):
             one = spec.model_copy(update={"condition": condition, "run": run})
             parts = checked_parts(lexicon_parts(one, lexicon), one)
             name = configuration_name(condition, run)

@@ -4,7 +4,7 @@ import logging
 from functools import cache, lru_cache
 from pathlib import Path
 
-from lshape_hf.errors import InputError
+from lshape_hf.errors import InputError, without_notices
 from lshape_hf.paradigms.lexicons.contents import Contents, chosen_paradigms
 from lshape_hf.paradigms.lexicons.languages import LANGUAGES
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
@@ -63,12 +63,8 @@ def read_lexicon(options: LexiconOptions, pattern: Pattern) -> Lexicon:
 
 @lru_cache(maxsize=8)
 def _found_pattern(options: LexiconOptions, text: str, _changed: int) -> Pattern:
-    before = logging.root.manager.disable
-    logging.disable(logging.WARNING)  # The lexicon's notices come when it is read for use.
-    try:
+    with without_notices():  # They come when the lexicon is read for use.
         return find_pattern(read_lexicon(options, L_PATTERN), text)
-    finally:
-        logging.disable(before)
 
 
 def lexicon_pattern(options: LexiconOptions, text: str) -> Pattern:

@@ -29,6 +29,8 @@ class Comparison:
 
     name: str
     runs: Mapping[str, Sequence[Stored]]
+    origins: Mapping[str, tuple[str, str]] = frozendict()
+    """The system and the condition that each key of `runs` stands for."""
 
     @cached_property
     def facts(self) -> Stored:
@@ -121,7 +123,8 @@ def compare_with_speakers(runs: Iterable[RunFiles]) -> list[Comparison]:
     for (name, content), systems in found.items():
         is_one_condition = len({condition for _, condition in systems}) == 1
         named = {key[0] if is_one_condition else "{} ({})".format(*key): records for key, records in systems.items()}
-        comparisons.append(Comparison(name if versions[name] == 1 else f"{name} ({content})", named))
+        origins = dict(zip(named, systems, strict=True))
+        comparisons.append(Comparison(name if versions[name] == 1 else f"{name} ({content})", named, origins))
     return comparisons
 
 

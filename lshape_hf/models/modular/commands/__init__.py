@@ -49,8 +49,7 @@ def train(
 ) -> None:
     """Learn affixes and phonology from pairs of forms in IPA, and score the test pairs."""
     options = recipe_options(settings, steps=steps, allomorphy=allomorphy or None, features=features)
-    usual = {} if "train" in data else ModularInflector.usual_data
-    run = planned_run(ModularInflector.kind, {**usual, **data}, preset, seed, options)
+    run = planned_run(ModularInflector.kind, data, preset, seed, options)
     with pushed_afterwards(out, push_to_hub, public, with_training_forms):
         metrics = train_run(run, out, overwrite) or {}
         if as_json:
