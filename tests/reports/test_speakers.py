@@ -120,6 +120,8 @@ def test_what_cannot_work_is_refused_before_training(catalogued, lshape, tmp_pat
 def test_a_study_gives_each_experiment_its_lexicon(tmp_path, keys, runs):
     (tmp_path / "study.yaml").write_text(f"variants: [analogy]\n{keys}\n")
     jobs = Study.read(tmp_path / "study.yaml").jobs()
+    beside = {"mine.csv": str(tmp_path / "mine.csv")}
+    runs = {name: tuple(beside.get(one, one) for one in experiments) for name, experiments in runs.items()}
     assert {job.name.removeprefix("analogy/"): job.run.experiments for job in jobs} == runs
     assert jobs[-1].run.data.experiment == jobs[-1].condition
 
