@@ -13,6 +13,11 @@ _CHUNK = 8192
 logger = logging.getLogger(__name__)
 
 
+def _questions(items: Iterable[Item]) -> list[Item]:
+    """Without the target, shape and stem that a file may have beside them, so that no learner can read its answer."""
+    return [Item(item.sources, item.target_cell, where=item.where) for item in items]
+
+
 def with_predictions(inflector: Inflector, items: Iterable[Item], beams: int = 5) -> list[Item]:
     """For scoring: an item that the model cannot read gets an empty prediction, and so counts as wrong."""
     predicted = []
@@ -21,7 +26,7 @@ def with_predictions(inflector: Inflector, items: Iterable[Item], beams: int = 5
         obstacles = inflector.obstacles(chunk)
         readable = [item for item, obstacle in zip(chunk, obstacles, strict=True) if not obstacle]
         inflector.mention_unwritable(readable)
-        answers = iter(inflector.predict(readable, beams))
+        answers = iter(inflector.predict(_questions(readable), beams))
         for item, obstacle in zip(chunk, obstacles, strict=True):
             predicted.append(item._replace(prediction="" if obstacle else next(answers)[0].form))
     return predicted
@@ -38,7 +43,7 @@ def stream_predictions(
         chunk = inflector.in_own_notation(given)
         inflector.require_readable(chunk)
         inflector.mention_unwritable(chunk)
-        for item, answers in zip(chunk, inflector.predict(chunk, beams, nbest or 1), strict=True):
+        for item, answers in zip(chunk, inflector.predict(_questions(chunk), beams, nbest or 1), strict=True):
             if not answers[0].form:
                 empty.append(item.where)
             for rank, (form, log_probability) in enumerate(answers, start=1):

@@ -36,12 +36,18 @@ ENTRY_POINTS = "lshape_hf.learners"
 _RUN_OPTIONS = ("variant", "name", "preset", "seed", "out", "overwrite")
 """With the data options, these stand among a learner's own in a study file and in `fit`."""
 _registered: dict[str, type[Inflector]] = {}
+_files: dict[type[Inflector], str] = {}
 logger = logging.getLogger(__name__)
 
 
 class Learner:
     def __init__(self, name: str, inflector: type[Inflector], variant: Variant) -> None:
         self.name, self.inflector, self.variant = name, inflector, variant
+
+    @property
+    def file(self) -> str | None:
+        """The `FILE.py:Class` that another process must register to know this learner."""
+        return _files.get(self.inflector)
 
     @property
     def code_digest(self) -> str | None:
@@ -95,7 +101,9 @@ def register_file(name: str) -> type[Inflector]:
     if parts["name"] not in members:
         classes = [key for key, member in members.items() if isinstance(member, type)]
         raise unknown_name("class", parts["name"], classes, parts["file"])
-    return _registered[register(_require_learner(members[parts["name"]], name))]
+    register(learner := _require_learner(members[parts["name"]], name))
+    _files[learner] = f"{path}:{parts['name']}"
+    return learner
 
 
 def _installed(kind: str) -> type[Inflector] | None:

@@ -26,8 +26,9 @@ def estimate(jobs: Sequence[Job], slots: int | None) -> tuple[list[float | None]
     known: dict[tuple[str, ...], float | None] = {}
     costs, busy_until = [], [0.0] * slots
     for job in jobs:
-        # A lexicon's conditions are all of one size.
-        if (alike := (job.system, *(job.swept.values() if job.run.data.is_drawn else [job.condition]))) not in known:
+        # A lexicon's shares and splits are all of one size.
+        data = job.run.data.model_dump_json(exclude={"condition", "run"})
+        if (alike := (job.system, data, *job.swept.values())) not in known:
             known[alike] = _seconds(job)
         costs.append(known[alike])
         busy_until[busy_until.index(min(busy_until))] += known[alike] or 0

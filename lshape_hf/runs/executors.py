@@ -19,6 +19,7 @@ lazy from joblib import cpu_count
 lazy from threadpoolctl import threadpool_limits
 
 from lshape_hf.errors import InputError
+from lshape_hf.models.registry import register_file
 from lshape_hf.runs.grid import Job
 from lshape_hf.runs.sbatch import sbatch_parameters
 from lshape_hf.runs.training import train
@@ -56,6 +57,8 @@ def _work(job: Job, study: Path, threads: int | None = None) -> None:
         threads = min(threads, torch.get_num_threads())  # Which follows OMP_NUM_THREADS.
         torch.set_num_threads(threads)
         threadpool_limits(threads)
+        if job.learner_file:
+            register_file(job.learner_file)
         train(job.run, study / "runs" / job.name, show_progress=False)
     except InputError as error:
         print(error, file=sys.stderr)

@@ -87,6 +87,7 @@ class Job(NamedTuple):
     """The run's name: its split and, if the study has `seeds`, its seed."""
     swept: Mapping[str, str]
     run: Run
+    learner_file: str | None = None
 
     @property
     def name(self) -> str:
@@ -245,7 +246,7 @@ class Study(Settings):
                         nonce,
                         tuple(condition.experiments),
                     )
-                    job = Job(system.name, condition.name + swept_suffix(swept), label, swept, run)
+                    job = Job(system.name, condition.name + swept_suffix(swept), label, swept, run, learner.file)
                     by_label.setdefault(label, []).append(job)
             jobs += [job for alike in by_label.values() for job in alike]
         return jobs

@@ -12,6 +12,8 @@ import pytest
 
 import lshape_hf
 from lshape_hf.models import registry
+from lshape_hf.models.inflector import Exposure
+from lshape_hf.models.prediction import stream_predictions, with_predictions
 from lshape_hf.paradigms.data import DataSpec, training_parts
 from lshape_hf.paradigms.item_files import read_items, write_items
 from lshape_hf.runs.training import Run, train
@@ -175,3 +177,21 @@ def test_a_card_says_whose_code_and_whose_lexicon_a_model_has(lshape, monkeypatc
     assert lshape("cards", "m", "--out", "c").status == 0
     card = Path("c/README.md").read_text()
     assert "LastLetters is not part of lshape-hf" in card and "derives from CELEX" in card
+
+
+def test_a_learner_is_never_shown_the_answer():
+    class Peeping(Echo):
+        def answer(self, item):
+            assert not (item.targets or item.shape or item.extra)
+            return "a"
+
+    Path("items.tsv").write_text("source1\ttag1\ttarget_tag\ttarget\tshape\tnote\nmi\tN;SG\tN;PL\tmiek\tL\tx\n")
+    model = Peeping(Exposure.of(items := read_items("items.tsv")))
+    for predicted in with_predictions(model, items), [*stream_predictions(model, items)]:
+        assert [(item.prediction, item.targets, item.shape) for item in predicted] == [("a", ("miek",), "L")]
+
+
+def test_a_studys_processes_know_a_class_that_the_command_named(lshape):
+    Path("s.yaml").write_text("variants: [LastLetters]\ntask: prefix\nsize: minimal\nruns: [0]\n")
+    assert lshape("--learner", "fuller.py:LastLetters", "study", "s.yaml", "--out", "s", "--no-report").status == 0
+    assert Path("s/runs/LastLetters/prefix_0/metrics.json").is_file()

@@ -134,6 +134,7 @@ def model_card(
 def study_card(repository: str, metrics_by_run: Mapping[str, Mapping[str, Any]]) -> ModelCard:
     """The front page of a repository that has a run in each subfolder."""
     first = Address(repository, next(iter(metrics_by_run)))
-    pattern = parse_pattern(metrics_by_run[first.subfolder].get("pattern", "L"))
+    patterns = {parse_pattern(metrics.get("pattern", "L")) for metrics in metrics_by_run.values()}
+    shapes = ["/".join(sorted({pattern.label(follows) for pattern in patterns})) for follows in (True, False)]
     metadata = ModelCardData(library_name="lshape-hf", tags=_TAGS)
-    return render_card(ModelCard, metadata, "study", address=first, runs=metrics_by_run, pattern=pattern)
+    return render_card(ModelCard, metadata, "study", address=first, runs=metrics_by_run, shapes=shapes)
