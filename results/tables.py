@@ -1,4 +1,4 @@
-"""Keeps the tables of docs/results.md and docs/measures.md equal to the CSV files here.
+"""Keeps the tables of docs/results.md, measures.md and speakers.md equal to the CSV files here.
 
     python results/tables.py [STUDY...]
 
@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import stats
 
 HERE = Path(__file__).parent
-PAGES = [HERE.parent / "docs" / name for name in ("results.md", "measures.md")]
+PAGES = [HERE.parent / "docs" / name for name in ("results.md", "measures.md", "speakers.md")]
 ACCURACY = {
     "All": "accuracy_ignoring_stress",
     "L": "l_accuracy_ignoring_stress",
@@ -35,6 +35,8 @@ def collect(study: Path) -> None:
     kept = [column for column in (*KEYS, *(ACCURACY | OVERALL_WUG | WUG).values()) if column in runs]
     name = json.loads((study / "study.json").read_text())["name"]
     runs[kept].to_csv(HERE / f"{name}.csv", index=False, float_format="%.4f")
+    if (agreement := study / "report" / "speakers.csv").exists():
+        pd.read_csv(agreement).to_csv(HERE / f"{name}-agreement.csv", index=False, float_format="%.4f")
 
 
 def _mean_and_spread(shares: pd.Series) -> str:
@@ -119,11 +121,39 @@ def _languages() -> pd.DataFrame:
     return pd.concat(_runs(name).assign(study=name) for name in ("catalan", "italian", "portuguese", "n-pattern"))
 
 
+def _agreement(groups: list[str]) -> str:
+    """Pearson's r with its interval, for the experiments that have these groups; "" is all their candidates."""
+
+    def short(value: float) -> str:
+        return "–" if pd.isna(value) else f"{value:z.2f}".replace("0.", ".").replace("-", "−")
+
+    found = pd.read_csv(HERE / "speakers-agreement.csv").fillna({"group": ""})
+    found = found[found["group"].isin(groups)]
+    rows: dict[str, dict[str, str]] = {system: {} for system in (*found["system"], "ceiling")}
+    for row in found.itertuples():
+        column = f"`{row.experiment}` {row.group}".strip()
+        rows[row.system][column] = short(row.pearson) + f" [{short(row.pearson_low)}, {short(row.pearson_high)}]"
+        rows["ceiling"][column] = short(row.ceiling)
+    columns = list(rows["ceiling"])
+    order = sorted(rows, key=lambda system: (system == "ceiling", system.startswith("floor")))
+    return _markdown(["System", *columns], [[name, *(rows[name].get(key, "–") for key in columns)] for name in order])
+
+
+def _nonce_stems(measure: str) -> str:
+    columns = {cell: cell for cell in CELLS} | {"Swapped": "swapped", "Outside the L": "outside"}
+    runs = pd.read_csv(HERE / "nonce_stems.csv")
+    return table(runs, ["system"], {title: f"{measure}_{column}" for title, column in columns.items()})
+
+
 _PATTERN_NAMES = dict(zip(("All", "With the pattern", "Without", "Contrast"), ACCURACY.values(), strict=True))
 TABLES: dict[str, Callable[[], str]] = {
     "variants": lambda: table(_runs("variants"), ["condition", "system"], ACCURACY | OVERALL_WUG | ORDER),
     "differences": _differences,
     "unseen": _unseen,
+    "speakers": lambda: _agreement([""]),
+    "speakers_groups": lambda: _agreement(["regular", "irregular"]),
+    "stem_answers": lambda: _nonce_stems("answer"),
+    "stem_probabilities": lambda: _nonce_stems("probability"),
     "calibration": _calibration,
     "wug": lambda: table(_at_10l(), ["system"], WUG),
     "regimes": lambda: table(_runs("regimes"), ["system"], ACCURACY),
