@@ -68,7 +68,7 @@ def test_train_report_and_push(catalogued, lshape, tmp_path):
     assert float(rows["analogy", ""]["pearson"]) == pytest.approx(asked["pearson"], abs=1e-6)
     assert float(rows["floor (group means)", ""]["pearson"]) == pytest.approx(asked["floor"], abs=1e-6)
     assert {system for system, group in rows if group == "irregular"} == {"analogy", "ldl", *asked["published"]}
-    candidates = [row for row in table(tmp_path / "report/speakers_candidates.csv") if row["system"] == "analogy"][:24]
+    candidates = [row for row in table(tmp_path / "report/speakers_candidates.csv") if row["system"] == "analogy"][-24:]
     scores, human = ([float(row[key]) for row in candidates] for key in ("model_score", "human"))
     assert [float(row["gap"]) for row in candidates] == pytest.approx(
         stats.zscore(scores, ddof=1) - stats.zscore(human, ddof=1), abs=1e-4

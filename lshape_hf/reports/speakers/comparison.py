@@ -120,7 +120,7 @@ def compare_with_speakers(runs: Iterable[RunFiles]) -> list[Comparison]:
         for record in _stored(files):
             found[record["experiment"], record["content"]].setdefault(files[:2], []).append(record)
     versions, comparisons = Counter(name for name, _ in found), []
-    for (name, content), systems in found.items():
+    for (name, content), systems in sorted(found.items(), key=lambda entry: entry[0]):
         is_one_condition = len({condition for _, condition in systems}) == 1
         named = {key[0] if is_one_condition else "{} ({})".format(*key): records for key, records in systems.items()}
         origins = dict(zip(named, systems, strict=True))
