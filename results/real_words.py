@@ -28,6 +28,9 @@ def data(folder: Path) -> Iterator[tuple[str, list[Item], list[Item]]]:
     for condition in "10L_90NL", "50L_50NL", "90L_10NL":
         parts = load_parts(DataSpec(condition=condition))
         yield condition, parts.train, Random(0).sample(parts.test, SAMPLE)
+        if condition == "10L_90NL":
+            l_shaped = [item for item in parts.test if item.shape == "L"]
+            yield f"{condition} L verbs", parts.train, Random(0).sample(l_shaped, SAMPLE)
     for train in sorted(folder.glob("*-train-medium")):
         language = train.name.removesuffix("-train-medium")
         yield language, read_items(train), read_items(folder / f"{language}-uncovered-test")
