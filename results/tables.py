@@ -1,4 +1,4 @@
-"""Keeps the tables of docs/results.md, measures.md and speakers.md equal to the CSV files here.
+"""Keeps the tables of the pages in docs/ equal to the CSV files here.
 
     python results/tables.py [STUDY...]
 
@@ -7,6 +7,7 @@ Each STUDY is the folder of a finished study with its report, whose runs replace
 
 import json
 import re
+import runpy
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +16,7 @@ import pandas as pd
 from scipy import stats
 
 HERE = Path(__file__).parent
-PAGES = [HERE.parent / "docs" / name for name in ("results.md", "measures.md", "speakers.md")]
+PAGES = [HERE.parent / "docs" / name for name in ("results.md", "measures.md", "speakers.md", "replication.md")]
 ACCURACY = {
     "All": "accuracy_ignoring_stress",
     "L": "l_accuracy_ignoring_stress",
@@ -91,18 +92,6 @@ def _differences() -> str:
     return _markdown(["System", "Less", "Measure", *conditions], rows)
 
 
-def _unseen() -> str:
-    rows = [
-        [
-            *keys,
-            str(group["runs"].max()),
-            *(f"{_interval(r.mean, r.low, r.high)}, {r.verbs} verbs" for r in group.itertuples()),
-        ]
-        for keys, group in pd.read_csv(HERE / "unseen_verbs.csv").groupby(["condition", "system"])
-    ]
-    return _markdown(["Condition", "System", "Runs", "All test verbs", "Those in no dev set"], rows)
-
-
 def _calibration() -> str:
     rows = []
     for keys, group in pd.read_csv(HERE / "calibration.csv").groupby(["runs", "verbs"]):
@@ -149,7 +138,6 @@ _PATTERN_NAMES = dict(zip(("All", "With the pattern", "Without", "Contrast"), AC
 TABLES: dict[str, Callable[[], str]] = {
     "variants": lambda: table(_runs("variants"), ["condition", "system"], ACCURACY | OVERALL_WUG | ORDER),
     "differences": _differences,
-    "unseen": _unseen,
     "speakers": lambda: _agreement([""]),
     "speakers_groups": lambda: _agreement(["regular", "irregular"]),
     "stem_answers": lambda: _nonce_stems("answer"),
@@ -160,6 +148,10 @@ TABLES: dict[str, Callable[[], str]] = {
     "confounds": lambda: table(_runs("confounds"), ["system"], ACCURACY | OVERALL_WUG),
     "ablation": lambda: table(_runs("ablation"), ["system"], ACCURACY | OVERALL_WUG | CONTROLS),
     "languages": lambda: table(_languages(), ["study", "system"], _PATTERN_NAMES),
+}
+TABLES |= {
+    name: lambda table=table: _markdown(*table())
+    for name, table in runpy.run_path(str(HERE / "replication_tables.py"))["TABLES"].items()
 }
 
 

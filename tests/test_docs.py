@@ -48,7 +48,7 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("name", ["results.md", "measures.md", "speakers.md"])
+@pytest.mark.parametrize("name", ["results.md", "measures.md", "speakers.md", "replication.md"])
 def test_the_results_tables_are_those_of_the_committed_runs(name):
     page = (ROOT / "docs" / name).read_text()
     assert runpy.run_path(str(ROOT / "results/tables.py"))["refreshed"](page) == page

@@ -29,6 +29,8 @@ class ModularRecipe(Options):
     steps: Steps = 300
     epochs: Annotated[int, Field(ge=0, le=MAX_STEPS)] = 0
     """If not 0, it replaces `steps`."""
+    epoch_pairs: Annotated[int, Field(ge=0, le=10**6)] = 0
+    """An epoch repeats a small training set as often as it fits into this many pairs."""
     batch_size: PositiveInt = 32
     optimizer: Literal["adam", "adagrad"] = "adam"
     learning_rate: Annotated[Factor, Field(gt=0)] = 0.1

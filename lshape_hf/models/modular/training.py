@@ -45,11 +45,12 @@ class ModularTrainer(Trainer):
         self, inflector: ModularInflector, items: Sequence[Item], recipe: ModularRecipe, seed: int, folder: Path
     ) -> None:
         is_adam = recipe.optimizer == "adam"
-        size = min(recipe.batch_size, len(items))
+        epoch = [*items] * max(1, recipe.epoch_pairs // len(items))
+        size = min(recipe.batch_size, len(epoch))
         arguments = TrainingArguments(
             output_dir=str(folder),
             seed=seed,
-            max_steps=recipe.epochs * -(-len(items) // size) or recipe.steps,
+            max_steps=recipe.epochs * -(-len(epoch) // size) or recipe.steps,
             per_device_train_batch_size=size,
             dataloader_drop_last=not recipe.epochs,
             lr_scheduler_type="linear" if is_adam else "constant",
@@ -75,7 +76,7 @@ class ModularTrainer(Trainer):
         super().__init__(
             model=model,
             args=arguments,
-            train_dataset=items,
+            train_dataset=epoch,
             data_collator=lambda batch: inflector.inputs(batch, [phones(item.targets[0]) for item in batch]),
             optimizers=(optimizer, None),
         )

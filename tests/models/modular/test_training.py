@@ -11,8 +11,12 @@ from transformers.dynamic_module_utils import get_class_from_dynamic_module
 from lshape_hf import load
 from lshape_hf.errors import InputError
 from lshape_hf.hub.cards.examples import example_items
+from lshape_hf.models.inflector import Exposure
 from lshape_hf.models.modular import training as modular_trainer
+from lshape_hf.models.modular.inflector import ModularInflector
 from lshape_hf.models.modular.rules import Rule
+from lshape_hf.models.modular.training import ModularTrainer
+from lshape_hf.models.presets import resolve_recipe
 from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.data.pairs.english import regular_form
 from lshape_hf.paradigms.data.pairs.tasks import task_parts
@@ -179,6 +183,14 @@ def test_the_published_model_learns_a_prefix_by_gradient_alone(tmp_path):
     inflector = load(tmp_path)
     assert {place for _, place in inflector.affixes().values()} == {"prefix"}
     assert json.loads((tmp_path / "metrics.json").read_text())["train_accuracy"] > 0.8
+
+
+@pytest.mark.parametrize(("epoch_pairs", "updates"), [(0, 15 * 4), (500, 15 * 25)])
+def test_a_small_training_set_is_repeated_whole(epoch_pairs, updates, tmp_path):
+    items = task_parts("prefix", "minimal", 0).train  # 64 pairs, so seven copies; batches have 18.
+    recipe = resolve_recipe("modular", "paper", {"epoch_pairs": epoch_pairs})
+    inflector = ModularInflector.untrained(Exposure.of(items), items, {}, **recipe.network_options())
+    assert ModularTrainer(inflector, items, recipe, 0, tmp_path).args.max_steps == updates
 
 
 def test_own_pairs_are_all_used_and_a_run_is_repeatable_but_not_overwritten(pairs, lshape, tmp_path):

@@ -6,6 +6,7 @@ start: random
 tune_affixes: true
 attempts: 1
 epochs: 15
+epoch_pairs: 500  # Not in the abstract: `--min_train 500` in the Korean example of his data script.
 batch_size: 18
 optimizer: adagrad
 learning_rate: 0.5
