@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(console|python|\w+ [\w.-]+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -52,3 +52,9 @@ def test_links_lead_somewhere(page):
 def test_the_results_tables_are_those_of_the_committed_runs(name):
     page = (ROOT / "docs" / name).read_text()
     assert runpy.run_path(str(ROOT / "results/tables.py"))["refreshed"](page) == page
+
+
+def test_the_page_of_options_is_that_of_the_code():
+    page = runpy.run_path(str(ROOT / "docs/options.py"))["page"]()
+    assert page == (ROOT / "docs/options.md").read_text(encoding="utf-8"), "run python docs/options.py"
+    assert "  |\n" not in page, "an option has no description"

@@ -82,10 +82,10 @@ def resolve_recipe(
     return declared.parse(options, "" if preset in declared.preset_names() else preset)
 
 
-def described(learner: Learner) -> dict[str, Any]:
-    """A learner with the options of its usual preset. One that the user must give has no default."""
+def described(learner: Learner, preset: str | None = None) -> dict[str, Any]:
+    """A learner with the options of a preset, by default its usual one. One that the user must give has no default."""
     inflector, declared = learner.inflector, learner.inflector.Options
-    usual = {**learner.variant.options, **_preset_options(learner, chosen_preset(learner, None))}
+    usual = {**learner.variant.options, **_preset_options(learner, chosen_preset(learner, preset))}
     needed = {name for name, field in declared.model_fields.items() if field.is_required()}.difference(usual)
     defaults = (declared.model_construct(**usual) if needed else declared.parse(usual)).model_dump(mode="json")
     return {
