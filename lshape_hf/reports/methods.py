@@ -68,6 +68,11 @@ def _cautions(results: Sequence[RunResult]) -> Iterator[str]:
             yield f"A test set has only {span(verbs)} {shape} verb{'s' * (max(verbs) > 1)}."
     if len(results) == 1:
         yield "There is one run, so the intervals and tests are of this model, and say nothing of another seed."
+    if (
+        len(releases := sorted({used["lshape-hf"] for used in _recorded(results, "versions") if "lshape-hf" in used}))
+        > 1
+    ):
+        yield f"The runs were made with lshape-hf {' and '.join(releases)}, whose learners may differ."
     if (audit := _audit(results)) != "nothing found" and any(result.record for result in results):
         yield f"Audit of the data: {audit}."
     starts = _recorded(results, "start_audit")

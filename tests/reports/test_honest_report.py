@@ -121,3 +121,10 @@ def test_the_record_counts_leaks_as_given(tmp_path):
     spec = DataSpec(**{name: str(tmp_path / f"{name}.tsv") for name in ("train", "dev", "test")}, on_leak="drop")
     basis = data_basis(spec, training_parts(spec))
     assert (basis["audit"]["leaks"], basis["parts"]["train"]["verbs"]) == (1, 1)
+
+
+def test_runs_of_two_releases_in_one_system_are_pointed_out(study, run):
+    assert "whose learners may differ" not in report(study)[1]
+    later = shutil.copytree(run, run.with_name("50L_50NL_2_1")) / "run.json"
+    later.write_text(later.read_text().replace('"lshape-hf": "0.2.0"', '"lshape-hf": "0.3.0"'))
+    assert "made with lshape-hf 0.2.0 and 0.3.0, whose learners may differ" in report(study)[1]
