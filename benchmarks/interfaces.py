@@ -31,11 +31,14 @@ class Cost(NamedTuple):
     kilobytes: int
 
 
-def lshape(*arguments: object, cores: int | None = None) -> Cost:
+def lshape(*arguments: object, cores: int | None = None, folder: Path | None = None) -> Cost:
+    """With a `folder` that has a copy of the package, that copy runs."""
     command = [sys.executable, "-S", "-c", _MEASURER, sys.executable, "-m", "lshape_hf", *map(str, arguments)]
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     started = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=lambda: os.sched_setaffinity(0, allowed))
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, preexec_fn=lambda: os.sched_setaffinity(0, allowed)
+    )
     if done.returncode:
         raise RuntimeError(done.stderr)
     return Cost(time.perf_counter() - started, int(done.stdout))
@@ -72,7 +75,6 @@ def commands(study_folder: Path) -> Iterator[Row]:
     inflector, forms = lshape_hf.load(model), {"1SG.IND": "pˈonɡo", "2SG.IND": "pˈones"}
     seconds = median(repeat(lambda: inflector.inflect(forms, to="2SG.SBJV"), number=1, repeat=50))
     yield Row("`inflect` on a loaded model", "one cell", 1000 * seconds, " ms", at_most=20)
-    yield _seconds("inflect", "a paradigm; mostly imports", "inflect", model, "1SG.IND=pongo", "2SG.IND=pones")
     yield _seconds("wug", "", "wug", model)
     with TemporaryDirectory() as name:
         scratch = Path(name)

@@ -7,11 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import against_peers
+import against_release
 import interfaces
 import torch
 from table import HEADER, Row
 
-PARTS = ["training", "decoding", "interfaces"]
+PARTS = ["training", "decoding", "interfaces", "release-commands", "release-training"]
 
 
 def rows(parts: list[str], yoyodyne: str | None, cache: Path) -> Iterator[Row]:
@@ -23,6 +24,10 @@ def rows(parts: list[str], yoyodyne: str | None, cache: Path) -> Iterator[Row]:
         with TemporaryDirectory() as scratch:
             yield from interfaces.study(Path(scratch))
             yield from interfaces.commands(Path(scratch, "2"))
+    for part, measure in ("release-commands", against_release.commands), ("release-training", against_release.training):
+        if part in parts:
+            with TemporaryDirectory() as scratch:
+                yield from measure(Path(scratch))
 
 
 def print_table(parts: list[str], yoyodyne: str | None, cache: Path) -> None:
