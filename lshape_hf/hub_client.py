@@ -49,7 +49,8 @@ def retrying() -> Iterator[None]:
     the user's proxy settings. A missing network is not waited for.
     """
     methods = vars(get_session())
-    methods.update({name: partial(http_backoff, name.upper(), retry_on_exceptions=()) for name in ("get", "post")})
+    patient = partial(http_backoff, retry_on_exceptions=())
+    methods.update(get=partial(patient, "GET"), post=partial(patient, "POST"))
     try:
         yield
     finally:

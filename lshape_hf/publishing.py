@@ -41,9 +41,10 @@ def files_under(folder: Path, top: Path | None = None) -> list[str]:
 @contextmanager
 def writing(place: Path, *errors: type[Exception]) -> Iterator[None]:
     """A full disk is the user's to mend. `errors` are those by which a library reports one."""
+    caught: tuple[type[Exception], ...] = (OSError, *errors)
     try:
         yield
-    except (OSError, *errors) as error:
+    except caught as error:
         cause = getattr(error, "strerror", None) or f"is the disk full? {str(error).partition('\n')[0]}"
         raise InputError(f"cannot be written ({cause})", place) from error
 

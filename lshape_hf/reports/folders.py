@@ -89,9 +89,9 @@ def _study(folder: Path) -> Contents:
     labels = [*dict.fromkeys(job["system"] for job in jobs)]
     # A folder's name is read only if it is not listed: `size_100_1` does not say where its condition ends.
     places = {
-        place: name.groupdict()
+        place: parsed.groupdict()
         for place in folder.glob("runs/[!.]*/[!.]*/")
-        if (name := _RUN_FOLDER.fullmatch(place.name))
+        if (parsed := _RUN_FOLDER.fullmatch(place.name))
     }
     for job in jobs:
         places[folder / "runs" / "{system}/{condition}_{label}".format_map(job)] = job | {"run": job["label"]}

@@ -66,16 +66,18 @@ def _condition(entry: Any) -> Any:
     return {"name": name, "options": options or {"condition": name}}
 
 
-class System(Settings):
+class _Entry(Settings):
+    name: _Name
+    options: dict[str, Any]
+
+
+class System(_Entry):
     variant: str
-    name: _Name
-    options: dict[str, Any]
 
 
-class Condition(Settings):
-    name: _Name
-    options: dict[str, Any]
-    """Data options."""
+class Condition(_Entry):
+    """Its options are data options."""
+
     experiments: list[str] = []
 
 

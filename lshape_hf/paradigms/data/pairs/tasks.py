@@ -55,7 +55,8 @@ def all_verbs(name: str) -> list[Verb]:
                 taken.add(verb.base)
         return json.dumps(list(kept.values())).encode()
 
-    basis = [*(installed(package).version for package in task.packages), *sorted(Path(__file__).parent.glob("*.py"))]
+    basis: list[str | Path] = [installed(package).version for package in task.packages]
+    basis += sorted(Path(__file__).parent.glob("*.py"))
     return [Verb(*fields) for fields in read_json(cached_file(f"{name}.json", basis, derive))]
 
 
