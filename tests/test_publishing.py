@@ -6,6 +6,7 @@ import os
 import shutil
 import stat
 from contextlib import contextmanager
+from functools import cache
 from itertools import count
 from pathlib import Path
 from threading import Thread
@@ -13,13 +14,14 @@ from threading import Thread
 import pytest
 
 from lshape_hf.errors import InputError
+from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.publishing import WORK, published, settle, staged
-from lshape_hf.runs.folder import complete_run, is_finished, new_record
+from lshape_hf.runs.folder import complete_run, is_finished
+from lshape_hf.runs.record import Record, Run
 
 OLD = {"index": "old", "both": "old", "deep/both": "old", "gone/deep/stale": "old"}
 NEW = {"index": "new", "both": "new", "deep/both": "new", "fresh/table": "new"}
 MINE = {"notes": "mine", "deep/notes": "mine"}
-RECORD = new_record("any", None, 0, None, {}, "digest")
 CHANGES = ("replace", "unlink", "rmdir", "mkdir", "fsync", "chmod")
 
 
@@ -122,12 +124,17 @@ class Learner:
         fill(folder, {"weights": str(self.seed), f"only-{self.seed}": ""})
 
 
+@cache
+def record(seed):
+    return Record(Run(DataSpec(task="prefix", size="minimal", run="0"), "analogy", seed=seed))
+
+
 def run(folder, seed, overwrite=True):
     def fit(checkpoints):
         fill(checkpoints, {} if seed else {"checkpoint-1/state": ""})
         return Learner(seed), {}
 
-    return complete_run(folder, RECORD | {"seed": seed}, overwrite, fit, lambda model, draft: {"seed": model.seed})
+    return complete_run(folder, record(seed), overwrite, fit, lambda model, draft: {"seed": model.seed})
 
 
 def seed_of(folder):

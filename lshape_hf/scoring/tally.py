@@ -133,7 +133,8 @@ def tally(
     if all(item.lemma or item.sources for item in items):
         items = with_shapes(items, pattern)
     why_no_stems = "" if as_published else _why_no_stems(items, affixes)
-    if not (has_stems := not why_no_stems):
+    has_stems = not why_no_stems
+    if not (as_published or (has_stems and affixes.name)):  # Affixes learned from the items cover any typo too.
         _refuse_stray_cells(items)
     stripped = PUBLISHED_ENDINGS if as_published else affixes
     verbs = verbs_of(items)

@@ -151,8 +151,9 @@ def test_every_option_changes_the_weights(parts, tiny, tmp_path):
         "least_context": 3,
         "favour_rare": 1,
     }
-    # These leave the updates alone, and have tests of their own.
-    assert set(changes) == set(Recipe.model_fields) - {"evaluations", "beams", "cuda_graphs", "init_from"}
+    # These leave the updates alone or need other data, and have tests of their own.
+    others = {"evaluations", "beams", "cuda_graphs", "init_from", "token_frequencies"}
+    assert set(changes) == set(Recipe.model_fields) - others
     if not has_fast_bf16():
         del changes["precision"]
     base = tiny | {"steps": 3, "warmup_steps": 1, "invented_stems": 0.3, "optimizer": "muon"}

@@ -17,11 +17,11 @@ class LdlOptions(Options):
     """Of a lexeme's random meaning."""
     shift: Literal["mapped", "constant"] = "mapped"
     """Whether the step from one cell to another is a linear map of the source, or the same for every verb."""
-    paths: Annotated[int, Field(ge=1, le=1000)] = 8
+    paths: Annotated[int, Field(ge=1, le=1000)] = 12
     """The width of the search for words."""
     ridge: Annotated[Factor, Field(gt=0)] = 1.0
     """How strongly comprehension and the shifts are drawn towards zero."""
-    min_support: Factor = 0.1
+    min_support: Factor = 0.3
     """A trigram with no more support than this starts no path."""
     feature_length: Annotated[Factor, Field(gt=0)] = 0.35
     """Of a feature's or cell's vector, where a lexeme's is 1."""

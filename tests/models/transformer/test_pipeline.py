@@ -17,7 +17,7 @@ def test_the_pipeline_gives_our_predictions_for_rows_and_lines(demo_model, tmp_p
     assert len(inflect(line_of(items[0]), num_beams=1, max_length=3)["prediction"]) == 2
     with pytest.raises(lshape_hf.InputError, match="give a line, or a row"):
         inflect({"1SG.IND": "pˈonɡo"})
-    for form, cause in ("pˈongo", "it knows 'ɡ'"), ("ka" * 40, "has 80 segments"):
+    for form, cause in ("pˈongo", "it knows 'ɡ'"), ("kˈa" + "ka" * 39, "has 81 segments"):
         with pytest.raises(lshape_hf.InputError, match=cause):
             inflect(item_values(items[0]) | {"source1": form})
     inflect.save_pretrained(tmp_path)
