@@ -35,6 +35,18 @@ class Parts(NamedTuple):
     test: list[Item]
 
 
+def telling_items(items: Iterable[Item]) -> list[Item]:
+    """Those that show a new source or target of their lemma, or have no lemma. Of a verb's 660, about 20 do."""
+    met: dict[tuple[str, str], set[object]] = defaultdict(set)
+    kept = []
+    for item in items:
+        known = met[item.lemma, item.shape]
+        if not (item.lemma and (item.targets, item.target_cell) in known and known.issuperset(item.sources)):
+            known.update(item.sources, [(item.targets, item.target_cell)])
+            kept.append(item)
+    return kept
+
+
 def _homophones(pairs: Iterable[tuple[Source, ...]]) -> set[Source]:
     """The sources of two verbs (creo, of creer and crear), whose partners disagree in several cells."""
     partners: dict[Source, set[Source]] = defaultdict(set)

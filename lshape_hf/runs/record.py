@@ -14,7 +14,7 @@ from lshape_hf.models.presets import chosen_preset, resolve_recipe
 from lshape_hf.models.registry import DEFAULT_VARIANT, Learner, find_learner
 from lshape_hf.models.starts import Start, find_start
 from lshape_hf.models.training import Training
-from lshape_hf.paradigms.data import DataSpec, holds_out_dev, parts_digest, training_parts
+from lshape_hf.paradigms.data import DataSpec, holds_out_dev, load_parts, parts_digest, training_parts
 from lshape_hf.paradigms.experiments import load_experiments
 from lshape_hf.paradigms.items import Parts
 from lshape_hf.paradigms.lexicons.loading import lexicon_sounds
@@ -82,7 +82,8 @@ class RunData:
     """The items of a data specification, which the runs of a study share."""
 
     def __init__(self, spec: DataSpec) -> None:
-        self.spec, self.parts = spec, training_parts(spec)
+        self.spec, self.given = spec, load_parts(spec)
+        self.parts = training_parts(spec, self.given)
         self.digest = parts_digest(self.parts)
 
     @cached_property

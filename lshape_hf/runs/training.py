@@ -91,7 +91,7 @@ def _complete(
     def fit(checkpoints: Path) -> tuple[Inflector, dict[str, Any]]:
         nonlocal fitted
         fitted, facts = _fit(record, checkpoints, show_progress)
-        return fitted, facts | data_basis(record.run.data, parts)
+        return fitted, facts | data_basis(record.run.data, parts, record.data.given)
 
     def test(inflector: Inflector, draft: Path) -> dict[str, Any]:
         metrics = _score_test_items(inflector, parts.test, getattr(record.recipe, "beams", 1), draft)

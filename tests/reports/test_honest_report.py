@@ -8,7 +8,7 @@ import pytest
 
 from lshape_hf.errors import InputError
 from lshape_hf.models.transformer.sampling import drawn_shapes
-from lshape_hf.paradigms.data import DataSpec, training_parts
+from lshape_hf.paradigms.data import DataSpec, load_parts, training_parts
 from lshape_hf.reports.analysis import analyse
 from lshape_hf.reports.folders import find_runs
 from lshape_hf.reports.page import render_page
@@ -105,7 +105,7 @@ def test_the_page_says_what_a_run_recorded(run, toy_data):
     parts = training_parts(toy_data)
     following = sum(item.shape == "L" for item in parts.train)
     weights = [0.4 / following if item.shape == "L" else 0.6 / (len(parts.train) - following) for item in parts.train]
-    record = json.loads((run / "run.json").read_text()) | data_basis(toy_data, parts)
+    record = json.loads((run / "run.json").read_text()) | data_basis(toy_data, parts, parts)
     record |= {"drawn_shapes": drawn_shapes(parts.train, weights), "data": {"lexicon": "/home/ana/verbs.tsv"}}
     (run / "run.json").write_text(json.dumps(record))
     tables, page = report(run)
@@ -119,7 +119,7 @@ def test_the_record_counts_leaks_as_given(tmp_path):
     for name, rows in {"train": ROWS[:4], "dev": ROWS[4:], "test": ROWS[:2]}.items():
         (tmp_path / f"{name}.tsv").write_text(HEADER + "".join(rows))
     spec = DataSpec(**{name: str(tmp_path / f"{name}.tsv") for name in ("train", "dev", "test")}, on_leak="drop")
-    basis = data_basis(spec, training_parts(spec))
+    basis = data_basis(spec, training_parts(spec), load_parts(spec))
     assert (basis["audit"]["leaks"], basis["parts"]["train"]["verbs"]) == (1, 1)
 
 

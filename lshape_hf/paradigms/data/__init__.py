@@ -263,9 +263,10 @@ def _first_verbs(items: list[Item], count: int) -> list[Item]:
     return [item for verb, item in zip(verbs, items, strict=True) if verb in kept]
 
 
-def training_parts(spec: DataSpec) -> Parts:
-    """The data fit to train on."""
-    parts = load_parts(spec) if spec.task or spec.experiment else checked_parts(load_parts(spec), spec)
+def training_parts(spec: DataSpec, given: Parts | None = None) -> Parts:
+    """The data fit to train on. `given` is the result of `load_parts`, if that is at hand."""
+    given = given or load_parts(spec)
+    parts = given if spec.task or spec.experiment else checked_parts(given, spec)
     return parts._replace(train=_first_verbs(parts.train, spec.train_verbs)) if spec.train_verbs else parts
 
 

@@ -6,7 +6,7 @@ They are judgements (`*goed`, `(clept)`), lists (`dreamt, dreamed`), or letters 
 import re
 from collections.abc import Iterable
 
-from lshape_hf.paradigms.items import Item
+from lshape_hf.paradigms.items import Item, telling_items
 
 _ANNOTATION = re.compile(r"^[%(\[]|[*∗?†‡,;|~(]|[)\]]$")
 ANNOTATED = "forms with a star or like mark that their lemma lacks"
@@ -15,7 +15,7 @@ ANNOTATED = "forms with a star or like mark that their lemma lacks"
 def annotated_forms(items: Iterable[Item]) -> list[str]:
     """Each such form with its place. Where the lemma is marked too, as in reconstructions, the mark is notation."""
     found: dict[str, str] = {}
-    for item in items:
+    for item in telling_items(items):
         forms = [*(source.form for source in item.sources), *item.targets]
         for form in forms:
             mark = _ANNOTATION.search(form)

@@ -17,7 +17,7 @@ from lshape_hf.paradigms.data.leaks import (
     parts_of_verbs,
     verbs_in_two_parts,
 )
-from lshape_hf.paradigms.items import Item, Paradigm, paradigms_of
+from lshape_hf.paradigms.items import Item, Paradigm, Parts, paradigms_of
 from lshape_hf.paradigms.stems import affixes_of_items, conjugation_classes, pattern_of_items, shapes_shown
 
 _EXAMPLES = 3
@@ -148,10 +148,10 @@ def _shared_forms(paradigms: dict[str, Paradigm], places: Places) -> dict[str, P
     return {form: apart for form, verbs in owners.items() if (apart := _across_parts(verbs, places))}
 
 
-def audit(spec: DataSpec) -> Audit:
-    """Audit the data as given, before `on_leak` applies."""
+def audit(spec: DataSpec, parts: Parts | None = None) -> Audit:
+    """Audit the data as given, before `on_leak` applies. `parts` may be at hand from `load_parts`."""
     lexicon = spec.load_lexicon() if spec.is_drawn else None
-    parts = lexicon_parts(spec, lexicon) if lexicon else load_parts(spec)
+    parts = parts or (lexicon_parts(spec, lexicon) if lexicon else load_parts(spec))
     named = name_verbs(parts)
     audits = {part: _audit_part(items, named[part]) for part, items in parts._asdict().items()}
     places = parts_of_verbs(named)

@@ -1,6 +1,7 @@
 """A verb's two-source items, numbered so that a large paradigm's can be sampled without being listed."""
 
 from collections import Counter
+from functools import lru_cache
 from math import comb, isqrt
 from random import Random
 from typing import Literal
@@ -22,6 +23,17 @@ type SourceOrder = Literal["random", "published"]
 _RANKING = "2PL.IND 1PL.IND 3PL.IND 2SG.IND 2PL.SBJV 3SG.IND 1PL.SBJV 3PL.SBJV 2SG.SBJV 1SG.SBJV 3SG.SBJV 1SG.IND"
 """Fitted to the files of Kakolu Ramarao, Tang and Baer-Henney: of two sources, the earlier cell comes first."""
 _RANKS = {parse_cell(name): rank for rank, name in enumerate(_RANKING.split())}
+
+
+@lru_cache(1 << 14)
+def _places(number: int, targets_a_pair: int) -> tuple[int, int, int]:
+    """Where in the paradigm the item of this number has its two sources and its target."""
+    pair, target = divmod(number, targets_a_pair)
+    second = (1 + isqrt(1 + 8 * pair)) // 2
+    first = pair - comb(second, 2)
+    target += target >= first
+    target += target >= second
+    return first, second, target
 
 
 def verb_items(
@@ -54,11 +66,7 @@ def verb_items(
     ranks = [_RANKS.get(cell, len(_RANKS)) for cell in cells]
     items = []
     for number, swapped in sorted(drawn):
-        pair, target = divmod(number, targets_a_pair)
-        second = (1 + isqrt(1 + 8 * pair)) // 2
-        first = pair - comb(second, 2)
-        target += target >= first
-        target += target >= second
+        first, second, target = _places(number, targets_a_pair)
         if source_order == "published":
             swapped = ranks[second] < ranks[first]
         given = (sources[second], sources[first]) if swapped else (sources[first], sources[second])

@@ -124,6 +124,21 @@ def test_the_cache_changes_nothing(variant, beams):
     torch.testing.assert_close(cached.logits, uncached.logits, atol=1e-4, rtol=1e-4)
 
 
+@pytest.mark.parametrize("rows", [[0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, 0], [0, 0, 1], [1, 1]])
+@pytest.mark.parametrize("altered", [False, True])
+def test_repeated_sources_give_what_each_gives_alone(rows, altered):
+    inflector = untrained("copy")
+    model, batch = inflector.model, inflector.tokenizer([LINE, SHORT], return_tensors="pt", padding=True)
+    prefixes = model.config.eos_token_id + 1 + torch.arange(3 * len(rows)).view(-1, 3) % 4
+    with torch.no_grad():
+        source = model.encoder(batch.input_ids[rows])
+        source.last_hidden_state[1] += altered
+        together = model(encoder_outputs=source, decoder_input_ids=prefixes).logits
+        for row in torch.arange(len(rows))[:, None]:
+            alone = model(encoder_outputs=source.rows(row), decoder_input_ids=prefixes[row]).logits
+            torch.testing.assert_close(together[row], alone, atol=1e-4, rtol=1e-4)
+
+
 def test_label_smoothing_is_torchs_applied_once():
     inflector = untrained("vanilla")
     batch = inflector.tokenizer([LINE, SHORT], text_target=["p o", "s e s o"], return_tensors="pt", padding=True)
