@@ -1,6 +1,5 @@
 # The Catalan L (conec, conegui against coneixes), from a UniMorph file beside this checkout.
-# `copy` has a third of its usual steps.
-variants: [{name: copy, variant: copy, steps: 800}, analogy]
+variants: [copy, analogy]
 lexicon: ../../shared/data/lexicons/unimorph/cat-verbs
 cells: [V;IND;PRS, V;SBJV;PRS]
 pattern: L
