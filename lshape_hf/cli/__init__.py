@@ -64,13 +64,28 @@ def _options(
         register_file(name)
 
 
+class _Once(logging.Filter):
+    """A study reads its lexicon for every split, with the same notices each time."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        is_new = (message := record.getMessage()) not in self._seen
+        self._seen.add(message)
+        return is_new
+
+
 def run(command: typer.Typer) -> None:
     """Run with notices on standard error, and bad input as a short message with exit status 2."""
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     notices = logging.getLogger("lshape_hf")
     notices.setLevel(logging.INFO)
-    notices.addHandler(logging.StreamHandler())
+    handler = logging.StreamHandler()
+    handler.addFilter(_Once())
+    notices.addHandler(handler)
     try:
         command()
     except InputError as error:

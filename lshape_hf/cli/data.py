@@ -42,7 +42,8 @@ def describe(
     overwrite: Overwrite = False,
 ) -> None:
     """Rank the sets of cells that share a stem in a lexicon."""
-    description = describe_lexicon(lexicon := data.load_lexicon())
+    lexicon = data.load_lexicon(needs_pattern="pattern" in data.model_fields_set)
+    description = describe_lexicon(lexicon)
     if out:
         logger.info(f"The page is {write_page(lexicon, description, out, overwrite)}")
     _print(description, as_json)

@@ -1,5 +1,6 @@
 """`lshape train`."""
 
+import logging
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +16,8 @@ lazy from lshape_hf.runs.training import train as train_run
 lazy from lshape_hf.scoring.summary import format_scores
 lazy from lshape_hf.scoring.wug.experiments import read_result
 lazy from lshape_hf.scoring.wug.text import format_experiment
+
+logger = logging.getLogger(__name__)
 
 
 def recipe_options(settings: list[str] | None, **flags: Any) -> dict[str, Any]:
@@ -68,6 +71,8 @@ def train(
     run = planned_run(
         variant, data, preset, seed, recipe_options(settings, steps=steps, init_from=init_from), experiment or ()
     )
+    if variant is None:
+        logger.info(f"The learner is {run.variant}; --variant chooses another.")
     with pushed_afterwards(out, push_to_hub, public, with_training_forms):
         if (metrics := train_run(run, out, overwrite)) is None:
             return

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from lshape_hf.paradigms.cells import features_of, paradigm_order
+from lshape_hf.paradigms.cells import features_of, paradigm_order, word_classes
 from lshape_hf.reports.analysis import Analysis
 
 STYLE: dict[Any, Any] = {
@@ -130,10 +130,27 @@ class Layout(NamedTuple):
     places: dict[str, tuple[int, int]]
 
 
+def reading_order(cells: Collection[str]) -> list[str]:
+    """As a grammar has them: cells with a person first, and each tense from 1SG to 3PL.
+
+    `paradigm_order` cannot do this, since items and models depend on it.
+    """
+    tenses: dict[tuple[str, ...], int] = {}
+    keys = {}
+    for cell in paradigm_order(cells):
+        features = features_of(cell)
+        tense = tenses.setdefault(tuple(name for name in features if name not in _AGREEMENT), len(tenses))
+        agreement = sorted(_AGREEMENT.index(name) for name in features if name in _AGREEMENT)
+        keys[cell] = not any(map(str.isdigit, features)), tense, agreement
+    return sorted(keys, key=keys.__getitem__)
+
+
 def paradigm_layout(cells: Sequence[str]) -> Layout:
     """Person and number go down the page, and whatever else tells the cells apart goes across."""
-    cells = paradigm_order(set(cells))
+    cells = reading_order(set(cells))
     common = set.intersection(*(set(features_of(cell)) for cell in cells))
+    if all(word_classes(cell) == {"V"} for cell in cells):  # Participles have V.PTCP instead.
+        common.add("V")
     names = {}
     for cell in cells:
         features = features_of(cell)
@@ -142,7 +159,11 @@ def paradigm_layout(cells: Sequence[str]) -> Layout:
             row,
             " ".join(name for name in features if name not in common and name not in _AGREEMENT),
         )
-    if not any(row for row, _ in names.values()) or len(set(names.values())) < len(cells):
+    # Principal parts would each have a column to themselves, in a grid that is nearly empty.
+    is_scattered = (
+        len({column for _, column in names.values()}) == len(cells) > len({row for row, _ in names.values()}) > 2
+    )
+    if is_scattered or not any(row for row, _ in names.values()) or len(set(names.values())) < len(cells):
         names = {cell: (cell, "") for cell in cells}
     rows = sorted(
         dict.fromkeys(row for row, _ in names.values()),
@@ -196,10 +217,13 @@ def heat_map(analysis: Analysis, measure: str, label: str) -> Figure:
     down, across = ("condition", "system") if systems_across else ("system", "condition")
     shape = len(axes_names[down]), len(axes_names[across])
     margin = 1.2 + 0.06 * max(map(len, layout.rows))
-    width = margin + shape[1] * len(layout.columns) * (0.35 if shape[1] > 5 else 0.52)
+    squares = shape[1] * len(layout.columns)
+    width = margin + squares * (0.35 if shape[1] > 5 else min(0.52, max(0.35, (PAGE_WIDTH - margin) / squares)))
     height = 0.55 + 0.06 * max(map(len, layout.columns)) + shape[0] * (0.19 * len(layout.rows) + 0.15)
     figure = Figure((width, height), layout="constrained")
-    grid = figure.subplots(*shape, squeeze=False)
+    # A paradigm with gaps of its own would run into its neighbour.
+    has_gaps = len(layout.places) < len(layout.rows) * len(layout.columns)
+    grid = figure.subplots(*shape, squeeze=False, gridspec_kw={"wspace": 0.12} if has_gaps else None)
     for (row, column), axes in np.ndenumerate(grid):
         row_name, column_name = axes_names[down][row], axes_names[across][column]
         values = cells[(cells[down] == row_name) & (cells[across] == column_name)].set_index("cell")[measure]

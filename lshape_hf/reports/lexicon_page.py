@@ -22,12 +22,12 @@ from lshape_hf.paradigms.lexicons.description import Description
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
 from lshape_hf.paradigms.morphomes.entropy import conditional_entropies
 from lshape_hf.publishing import files_under, is_occupied, published, staged
-from lshape_hf.reports.drawing import STYLE, paradigm_layout
+from lshape_hf.reports.drawing import STYLE, paradigm_layout, reading_order
 from lshape_hf.scoring.frames import write_frame
 from lshape_hf.version import __version__
 
 MANIFEST, DESCRIPTION_FORMAT = "lshape-description.json", 1
-_SETS_DRAWN, _LEXEMES_DRAWN, _LONGEST_LABEL = 12, 2, 28
+_SETS_DRAWN, _LEXEMES_DRAWN, _LONGEST_LABEL = 12, 2, 44
 
 
 class Form(NamedTuple):
@@ -52,12 +52,13 @@ def _forms(lexicon: Lexicon, lemma: str) -> Iterator[tuple[str, Form]]:
 
 
 def _heat_map(bits: pd.DataFrame) -> Figure:
-    side = min(12, 2.6 + 0.13 * len(bits))
+    names = [gloss(cell).removeprefix("V;") for cell in bits.index]
+    labels = [name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…" for name in names]
+    side = min(12, max(2.6, 1.5 + 0.06 * max(map(len, labels))) + 0.13 * len(bits))
     figure = Figure(figsize=(side + 0.9, side), layout="constrained")
     axes = figure.subplots()
     colours = matplotlib.colormaps["Blues"].with_extremes(bad="0.8")
     image = axes.imshow(bits, cmap=colours, vmin=0, vmax=max(1, np.nanmax(bits)))
-    labels = [gloss(cell).removeprefix("V;")[:_LONGEST_LABEL] for cell in bits.index]
     axes.set_xticks(range(len(bits)), labels, rotation=90, fontsize=6.5)
     axes.set_yticks(range(len(bits)), labels, fontsize=6.5)
     axes.set(xlabel="Cell to predict", ylabel="Known cell")
@@ -72,7 +73,8 @@ def _render(lexicon: Lexicon, description: Description, bits: pd.DataFrame | Non
         between = bits.to_numpy()[~np.eye(len(bits), dtype=bool)]
         mean = np.nanmean(between) if np.isfinite(between).any() else None
         with matplotlib.rc_context(STYLE):
-            figure = _heat_map(bits)
+            order = reading_order(set(bits.index))
+            figure = _heat_map(bits.loc[order, order])
             figure.savefig(png, format="png", dpi=150)
             if folder:
                 figure.savefig(folder / "entropy.pdf")

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from lshape_hf.paradigms.cells import gloss, paradigm_order
 from lshape_hf.paradigms.experiments.stem_tests import default_test
 from lshape_hf.reports.analysis import Analysis
-from lshape_hf.reports.drawing import Panel
+from lshape_hf.reports.drawing import Panel, reading_order
 from lshape_hf.reports.entries import Entry, Table, p_value
 from lshape_hf.reports.figures import control_panels, order_panels, pooled_panel, verb_panels, wug_panels
 from lshape_hf.reports.folders import Contents
@@ -21,7 +21,7 @@ from lshape_hf.reports.speakers.comparison import Comparison
 from lshape_hf.reports.speakers.section import speaker_sections
 from lshape_hf.scoring.intervals import ALPHA
 from lshape_hf.scoring.mistakes import KINDS
-from lshape_hf.scoring.tally import SHOWN
+from lshape_hf.scoring.tally import FOUND_AFFIXES, SHOWN
 from lshape_hf.scoring.wug import LEAST_ORDER_AGREEMENT
 from lshape_hf.version import __version__
 
@@ -98,7 +98,7 @@ def _clusters(analysis: Analysis) -> Table:
     table = analysis.tables.get("cells")
     if table is None or "cluster" not in table:
         return Table([], [])
-    cells, rows = paradigm_order(set(table["cell"])), []
+    cells, rows = reading_order(set(table["cell"])), []
     for names, group in _by_group(analysis, "cells"):
         found = {
             row.cell: Entry(
@@ -243,6 +243,7 @@ def _of_test_items(results: Sequence[RunResult], analysis: Analysis) -> dict[str
         "pattern_cells": [gloss(cell) for cell in paradigm_order(analysis.pattern.cells)],
         "tables": _tables(analysis),
         "has_published": analysis.tables["estimates"]["published_low"].notna().any(),
+        "has_found_affixes": any(result.tally.stem_rule.startswith(FOUND_AFFIXES) for result in results),
         "cautions": _cautions(analysis),
         "least_agreement": LEAST_ORDER_AGREEMENT,
         **_left_out(results),

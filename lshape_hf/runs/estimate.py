@@ -22,7 +22,7 @@ def estimate(jobs: Sequence[Job], slots: int | None) -> tuple[list[float | None]
     cores, gpus = local_capacity()
     slots = slots or len(gpus) or cores
     threads = torch.get_num_threads()
-    torch.set_num_threads(max(1, cores // slots))
+    torch.set_num_threads(min(threads, max(1, cores // slots)))  # As a run does, which follows OMP_NUM_THREADS.
     known: dict[tuple[str, ...], float | None] = {}
     costs, busy_until = [], [0.0] * slots
     for job in jobs:

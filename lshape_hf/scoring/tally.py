@@ -22,6 +22,8 @@ from lshape_hf.scoring.mistakes import Mistake, diagnose
 from lshape_hf.scoring.published import PUBLISHED_ENDINGS
 from lshape_hf.scoring.text import fingerprint
 
+FOUND_AFFIXES = "affixes-"
+"""Starts the name of affixes that come from the data, and not from a table of endings."""
 SHOWN = ("neither", "one", "both")
 """How many sources have the target's stem."""
 
@@ -82,7 +84,7 @@ def stem_rule(affixes: Affixes) -> str:
     if isinstance(affixes, Endings):
         return affixes.name or f"endings-{fingerprint(sorted(affixes.by_cell.items()))}"
     inventory = sorted((cell, sorted(map(str, found))) for cell, found in affixes.inventory.items())
-    return f"affixes-{fingerprint([inventory, sorted(affixes.given.items())])}"
+    return f"{FOUND_AFFIXES}{fingerprint([inventory, sorted(affixes.given.items())])}"
 
 
 def _why_no_stems(items: Sequence[Item], affixes: Affixes) -> str:

@@ -4,12 +4,16 @@ import json
 import shutil
 from itertools import product
 
+import pandas as pd
 import pytest
+import torch
 
 from lshape_hf.paradigms.data import DataSpec, training_parts
 from lshape_hf.paradigms.item_files import read_items, write_items
 from lshape_hf.paradigms.lexicons import load_lexicon
 from lshape_hf.paradigms.patterns import PATTERNS
+from lshape_hf.reports.lexicon_page import _heat_map
+from lshape_hf.runs import estimate
 from lshape_hf.runs.grid import Study
 
 
@@ -117,3 +121,49 @@ def test_an_impossible_output_path_gets_a_message(lshape, tmp_path):
     outcome = lshape("train", "--variant", "analogy", "--verbs", 10, "--out", write(tmp_path, "file", "") / "run")
     assert outcome.status == 2
     assert "Not a directory" in outcome.err
+
+
+def english(folder):
+    """Past tenses with a gap, and none of the L's cells."""
+    rows = [f"{stem},{stem},{stem}s,{stem}ed" for stem in ("walk", "jump", "call", "kick", "lift", "pull", "melt")]
+    return write(folder, "verbs.csv", "\n".join(["lemma,V;NFIN,V;PRS;3;SG,V;PST", *rows, "rain,rain,rains,"]))
+
+
+def test_a_study_gives_a_notice_once_and_advises_in_its_own_keys(lshape, tmp_path):
+    english(tmp_path)
+    text = "variants: [analogy]\nlexicon: verbs.csv\nconditions: [natural]\n"
+    outcome = lshape("study", write(tmp_path, "s.yaml", text), "--out", tmp_path / "out")
+    assert outcome.status == 2
+    assert outcome.err.endswith("add --verbs 7\nIn the study file, --verbs is the key 'verbs'.\n")
+    outcome = lshape("study", write(tmp_path, "s.yaml", f"{text}verbs: 7"), "--out", tmp_path / "out", "--dry-run")
+    assert (outcome.status, outcome.err.count("missing cells")) == (0, 1)
+
+
+def test_describe_misses_only_a_pattern_that_was_asked_for(lshape, tmp_path):
+    assert "has no cell" not in lshape("data", "describe", "--lexicon", english(tmp_path)).err
+    assert "has no cell" in lshape("data", "describe", "--lexicon", english(tmp_path), "--pattern", "U").err
+
+
+def test_describe_says_in_words_that_no_verb_has_the_pattern(lshape, toy_lexicon):
+    assert "(none with the pattern U)" in lshape("data", "describe", "--lexicon", toy_lexicon, "--pattern", "U").out
+
+
+def test_long_tags_stay_whole_on_the_map_of_entropies():
+    cells = ["V.PTCP;NEUT;NFIN;NOM;PASS;PFV;PL", "V.PTCP;NEUT;NFIN;NOM;PASS;PFV;SG"]
+    assert [label.get_text() for label in _heat_map(pd.DataFrame(0.0, cells, cells)).axes[0].get_yticklabels()] == cells
+
+
+def test_an_estimate_uses_no_more_threads_than_a_run(tmp_path, monkeypatch):
+    threads = torch.get_num_threads()
+    monkeypatch.setattr(estimate, "local_capacity", lambda: (threads + 3, []))
+    monkeypatch.setattr(estimate, "_seconds", lambda job: torch.get_num_threads())
+    jobs = Study.read(write(tmp_path, "study.yaml", "variants: [analogy]\n")).jobs()
+    assert estimate.estimate(jobs[:1], 1)[0] == [threads]
+
+
+def test_ratings_of_lemmas_are_told_to_give_two_forms(lshape, toy_lexicon, tmp_path):
+    file = write(tmp_path, "r.csv", "lemma,cell,candidate,rating\nbun,2SG.IND,bunes,5\nbun,2SG.IND,bunas,2\n")
+    train = ["train", "--variant", "analogy", "--lexicon", toy_lexicon, "--verbs", 10, "--out", tmp_path / "model"]
+    assert "source2 and tag2" in lshape(*train, "--experiment", file).err
+    assert lshape(*train).status == 0
+    assert "source2 and tag2" in lshape("wug", tmp_path / "model", "--experiment", file).err.splitlines()[-1]

@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from itertools import product
 
 import pandas as pd
@@ -10,6 +11,7 @@ from lshape_hf.paradigms.data import DataSpec
 from lshape_hf.paradigms.lexicons import load_lexicon
 from lshape_hf.paradigms.lexicons.description import describe
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
+from lshape_hf.paradigms.morphomes.discovery import _Case, _examples
 from lshape_hf.paradigms.morphomes.entropy import conditional_entropies
 from lshape_hf.paradigms.morphomes.names import FeatureSystem
 from lshape_hf.paradigms.patterns import L_PATTERN, parse_pattern, pattern_of
@@ -129,3 +131,8 @@ def test_portuguese_spelling_makes_no_verb_l(shared):
     shapes = load_lexicon(shared / "unimorph/paradigms/por-present.tsv.gz").shapes
     assert {shapes[lemma] for lemma in ("tecer", "alvorecer")} == {"NL"}
     assert {shapes[lemma] for lemma in ("dizer", "mentir", "ver")} == {"L"}
+
+
+def test_the_first_example_shows_the_first_alternation_in_a_tie():
+    cases = [_Case("fingo", "fi", "n ~ ∅", False), _Case("insero", "insi", "er ~ i", False)]
+    assert _examples(cases, Counter(["er ~ i", "n ~ ∅"]))[0].lemma == "insero"

@@ -128,3 +128,18 @@ def test_runs_of_two_releases_in_one_system_are_pointed_out(study, run):
     later = shutil.copytree(run, run.with_name("50L_50NL_2_1")) / "run.json"
     later.write_text(later.read_text().replace('"lshape-hf": "0.2.0"', '"lshape-hf": "0.3.0"'))
     assert "made with lshape-hf 0.2.0 and 0.3.0, whose learners may differ" in report(study)[1]
+
+
+def test_the_page_says_where_its_stems_come_from(run, tmp_path):
+    assert "the longest ending" in report(run)[1]
+    cells = {"V;NFIN": "en", "V;IND;PRS;2;SG": "st", "V;IND;PRS;3;SG": "t", "V;IND;PST;1;SG": "te"}
+    rows = [
+        f"{stem}en\t{stem}{cells[source]}\t{source}\t{cell}\t{stem}{ending}\t{stem}{ending}\n"
+        for stem in ("mach", "sag", "lob", "kauf", "hol", "spiel")
+        for source in cells
+        for cell, ending in cells.items()
+        if cell != source
+    ]
+    (folder := tmp_path / "german").mkdir()
+    (folder / "mine.tsv").write_text(HEADER + "".join(rows), encoding="utf-8")
+    assert "found by aligning" in report(folder)[1]

@@ -13,7 +13,7 @@ from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.patterns import L_PATTERN
 from lshape_hf.reports import write_report
 from lshape_hf.reports.analysis import analyse
-from lshape_hf.reports.drawing import outline, paradigm_layout
+from lshape_hf.reports.drawing import outline, paradigm_layout, reading_order
 from lshape_hf.reports.folders import find_runs
 from lshape_hf.reports.results import load_run
 from lshape_hf.scoring.frames import write_frame
@@ -180,6 +180,18 @@ def test_the_authors_predictions(shared):
     runs = [run for run in find_runs(shared / "spanish/predictions").runs if run.condition == "10L_90NL"]
     estimates = analyse([load_run(run) for run in runs]).tables["estimates"].set_index("measure")
     assert estimates.loc["accuracy_ignoring_stress", "mean"] == pytest.approx((0.662 + 0.6838) / 2, abs=1e-4)
+
+
+def test_forms_without_a_person_come_after_the_tenses():
+    tenses = [f"V;IND;{tense};{person}" for tense in ("PRS", "PST") for person in ("1;SG", "2;SG", "1;PL")]
+    cells = [*tenses, "V.PTCP;PST", "V;NFIN"]
+    assert reading_order(cells[::-1]) == cells
+    assert paradigm_layout(cells).columns == ["IND PRS", "IND PST", "V.PTCP PST", "NFIN"]
+
+
+def test_principal_parts_are_a_list():
+    layout = paradigm_layout(["V;IND;PST;1;SG", "V;IND;FUT;3;SG", "V;NFIN", "V.PTCP;PST"])
+    assert (len(layout.rows), layout.columns) == (4, [""])
 
 
 def test_paradigms_are_laid_out_as_in_a_grammar():

@@ -113,8 +113,8 @@ class DataSpec(LexiconOptions):
         """The name of the built-in lexicon that the items come from, if they do."""
         return self.lexicon if self.is_drawn and self.lexicon in BUILT_IN else None
 
-    def load_lexicon(self) -> Lexicon:
-        return read_lexicon(self, parse_pattern(self.pattern))
+    def load_lexicon(self, needs_pattern: bool = True) -> Lexicon:
+        return read_lexicon(self, parse_pattern(self.pattern), needs_pattern)
 
 
 def names_data(options: Mapping[str, Any]) -> bool:

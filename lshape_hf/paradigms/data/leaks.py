@@ -1,7 +1,7 @@
 """The two faults that stop training: a verb or item in two parts, and targets that belong to other sources."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 from itertools import compress, pairwise
@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from lshape_hf.paradigms.forms import segments, unstressed
-from lshape_hf.paradigms.items import Item, Parts, Source, verbs_of
+from lshape_hf.paradigms.items import Item, Paradigm, Parts, Source, verbs_of
 from lshape_hf.paradigms.segmentation import untied
 from lshape_hf.paradigms.stems import is_from_lemma, paradigms_shown
 
@@ -28,6 +28,22 @@ def _sources_by_verb(items: Sequence[Item], verbs: Sequence[str]) -> dict[str, s
 
 def _folded(form: str) -> str:
     return untied(unstressed(form)).casefold()
+
+
+def twins(paradigms: Mapping[str, Paradigm]) -> dict[str, list[str]]:
+    """For each verb, the earlier ones that the audit may take for the same (mißverstehen, missverstehen)."""
+    owners: dict[tuple[str, str], list[str]] = defaultdict(list)
+    found = {}
+    for verb, paradigm in paradigms.items():
+        entries = [(cell, _folded(forms[0])) for cell, forms in paradigm.items()]
+        found[verb] = [
+            other
+            for other, count in Counter(owner for entry in entries for owner in owners[entry]).items()
+            if count >= max(3, _SAME_VERB_SHARE * len(paradigm.keys() & paradigms[other].keys()))
+        ]
+        for entry in entries:
+            owners[entry].append(verb)
+    return found
 
 
 def _merge_renamed(parts: Parts, named: dict[str, list[str]]) -> dict[str, list[str]]:

@@ -11,6 +11,7 @@ from lshape_hf.errors import InputError, unknown_name
 from lshape_hf.paradigms.components import connected
 from lshape_hf.paradigms.data.conditions import parse_condition
 from lshape_hf.paradigms.data.groups import families, forms_of
+from lshape_hf.paradigms.data.leaks import twins
 from lshape_hf.paradigms.forms import clean_form
 from lshape_hf.paradigms.items import Parts
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
@@ -145,8 +146,12 @@ def draw_split(
             drawn = _draw_matched(pools[0], pools[1], wanted, classes)
     related = families(lexicon.paradigms) if group_relatives else []
     family = {verb: index for index, members in enumerate(related) for verb in members}
+    paradigms = {verb: lexicon.paradigms[verb] for verb in chain(*drawn)}
     groups = connected(
-        {verb: [*forms_of(lexicon.paradigms[verb]), family.get(verb, (verb,))] for verb in chain(*drawn)}
+        {
+            verb: [*forms_of(paradigms[verb]), *(family.get(one, (one,)) for one in (verb, *same))]
+            for verb, same in twins(paradigms).items()
+        }
     )
     # Large families may leave no way to give every part the same classes; then only the whole is matched.
     for by_class in (classes, {}):

@@ -18,6 +18,7 @@ class Description:
     cells: list[str]
     missing_cells: int
     cells_with_several_forms: int
+    pattern: str
     shapes: dict[str, int]
     why_no_stems: str | None
     verbs_with_one_stem: int | None
@@ -34,6 +35,8 @@ class Description:
 
     def lines(self) -> Iterator[str]:
         shapes = ", ".join(f"{count:,} {shape}" for shape, count in self.shapes.items())
+        if shapes and self.pattern not in self.shapes:
+            shapes = f"none with the pattern {self.pattern}"
         one_stem = "" if self.why_no_stems else f"; with one stem throughout: {self.verbs_with_one_stem:,}"
         yield f"Verbs: {self.verbs:,}{shapes and f' ({shapes})'}{one_stem}"
         yield (
@@ -70,6 +73,7 @@ def describe(lexicon: Lexicon) -> Description:
         cells_with_several_forms=sum(
             len(forms) > 1 for paradigm in lexicon.paradigms.values() for forms in paradigm.values()
         ),
+        pattern=lexicon.pattern.label(True),
         shapes=dict(sorted(Counter(lexicon.shapes.values()).items())) if lexicon.shows_shapes else {},
         why_no_stems=misfit or None,
         verbs_with_one_stem=None if misfit else sum(size == 1 for size in sizes),

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from lshape_hf.errors import InputError, without_notices
+from lshape_hf.paradigms.cells import unknown_features
 from lshape_hf.paradigms.lexicons.contents import Contents, chosen_paradigms
 from lshape_hf.paradigms.lexicons.languages import LANGUAGES
 from lshape_hf.paradigms.lexicons.lexicon import Lexicon
@@ -28,7 +29,7 @@ def _built_in(name: str, pattern: Pattern, cells: tuple[str, ...] | None) -> Lex
     return Lexicon(name, paradigms, pattern, sound_of_stem=language.sound_of_stem, affixes=language.endings)
 
 
-def read_lexicon(options: LexiconOptions, pattern: Pattern) -> Lexicon:
+def read_lexicon(options: LexiconOptions, pattern: Pattern, needs_pattern: bool = True) -> Lexicon:
     """A table's own `shape` labels speak of L, so other patterns ignore them."""
     name, path = options.lexicon, Path(options.lexicon)
     if options.columns and (name in LANGUAGES or is_package(path)):
@@ -56,7 +57,7 @@ def read_lexicon(options: LexiconOptions, pattern: Pattern) -> Lexicon:
             logger.info(f"{path}: filled cells without a frequency, which count as no token: {uncounted:,}")
     if lexicon.affixes.misfit:
         logger.info(f"{path}: no stems, and so no stem measures: {lexicon.affixes.misfit}")
-    if lexicon.lacking:
+    if lexicon.lacking and (needs_pattern or unknown_features(lexicon.cells)):
         logger.warning(f"{path}: {lexicon.lacking}")
     return lexicon
 

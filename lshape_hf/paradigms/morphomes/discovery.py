@@ -131,7 +131,9 @@ def _is_beyond_chance(count: int, draws: int, sets: int) -> bool:
 
 def _examples(cases: Iterable[_Case], counts: Counter[str]) -> list[_Case]:
     by_alternation = defaultdict(list)
-    for case in sorted(cases, key=lambda case: (-counts[case.alternation], len(case.lemma), case.lemma)):
+    # In the order of the listed alternations, ties too, since the first example is printed beside the first of them.
+    ranks = {alternation: rank for rank, (alternation, _) in enumerate(counts.most_common())}
+    for case in sorted(cases, key=lambda case: (ranks[case.alternation], len(case.lemma), case.lemma)):
         by_alternation[case.alternation].append(case)
     places = [(place, case) for found in by_alternation.values() for place, case in enumerate(found[:_EXAMPLES])]
     return [case for _, case in sorted(places, key=lambda pair: pair[0])[:_EXAMPLES]]

@@ -60,12 +60,21 @@ def _as_exposed(exposure: Exposure, experiment: Experiment) -> list[Item]:
     return [read(row.item) for row in experiment.rows]
 
 
+def _source_advice(exposure: Exposure, item: Item) -> str:
+    """A file of ratings usually has lemmas, and a model of a lexicon's paradigms cannot start from one."""
+    if len(item.sources) == 1 and set(exposure.source_counts) == {2}:
+        return "give each row two forms of its word, in the columns source1, tag1, source2 and tag2"
+    return ""
+
+
 def require_askable(exposure: Exposure, experiment: Experiment) -> None:
     """Refuse before training an experiment that asks for cells, or gives sources, that the data does not have."""
     items = _as_exposed(exposure, experiment)
     if not any(len(item.sources) in exposure.source_counts and item.target_cell in exposure.cells for item in items):
         asked = f"{items[0].target_cell} from {' and '.join(cell for _, cell in items[0].sources)}"
-        cause = f"asks for {asked}, which the training data does not teach; give it data of its own language"
+        advice = _source_advice(exposure, items[0]) if items[0].target_cell in exposure.cells else ""
+        advice = advice or "give it data of its own language"
+        cause = f"asks for {asked}, which the training data does not teach; {advice}"
         raise InputError(cause, items[0].where or experiment.name)
 
 
@@ -88,7 +97,8 @@ def score_candidates(inflector: Inflector, experiment: Experiment) -> Scores:
     for row, (item, obstacle) in enumerate(zip(items, inflector.obstacles(items), strict=True)):
         writable = [] if obstacle else [form for form in item.targets if not inflector.form_obstacle(form)]
         if not writable:
-            obstacles.append(str(InputError(str(obstacle or inflector.form_obstacle(item.targets[0])), item.where)))
+            causes = obstacle or inflector.form_obstacle(item.targets[0]), _source_advice(inflector.exposure, item)
+            obstacles.append(str(InputError("; ".join(filter(None, causes)), item.where)))
         rows += [row] * len(writable)
         forms += writable
     asked = [items[row]._replace(targets=()) for row in rows]

@@ -47,6 +47,14 @@ def test_too_few_verbs_are_refused_with_both_counts(spanish):
         draw_split(spanish, "90L_10NL", 1, 1000)
 
 
+def test_two_spellings_of_a_verb_stay_in_one_part():
+    stems = ["miß", "miss", "bal", "tor", "kun", "lep", "dim", "fot", "gur", "han"]
+    cells = {"V;IND;PRS;1;SG": "e", "V;IND;PRS;2;SG": "st", "V;IND;PRS;3;SG": "t"}
+    lexicon = Lexicon("x", {stem: {cell: (stem + end,) for cell, end in cells.items()} for stem in stems}, L_PATTERN)
+    for number in range(1, 13):
+        assert any({"miß", "miss"} <= {*verbs} for verbs in draw_split(lexicon, "natural", number, 10).values())
+
+
 def test_relatives_can_be_kept_in_one_part(spanish):
     def parts_with(root, split):
         return sum(any(verb.endswith(root) for verb in verbs) for verbs in split.values())
