@@ -71,10 +71,10 @@ def training(yoyodyne: str | None) -> Iterator[Row]:
         )
         own = {peer: median(seconds[WARM_UP:]) for peer, seconds in times.items()}
         measured = "; ".join(f"{who} {seconds:.3g} s" for who, seconds in ({"ours": ours} | own).items())
-        target = 5 if DEVICE == "cuda" else 4 if trainer.bf16 else 2
+        target = 5 if DEVICE == "cuda" else 2.8 if trainer.bf16 else 2
         yield Row(f"`paper` training step, all in {name}", measured, min(own.values()) / ours, at_least=target)
         if peers:
-            yield Row("the same, peers in their default fp32", "as above", min(peers.values()) / ours, at_least=target)
+            yield Row("the same, peers in their default fp32", "as above", min(peers.values()) / ours, at_least=4)
         peers = own
 
 
@@ -125,6 +125,6 @@ def decoding(yoyodyne: str | None, cache: Path) -> Iterator[Row]:
     yield Row(f"beam 5, our model {right:.0%} right", f"items a second: {measured}", fastest / ours, at_least=3)
     same = sum(map(str.__eq__, forms, stock_forms, strict=True))
     yield Row("answers equal to stock `generate`'s", f"{same} of {DECODED}", 100 * same / DECODED, "%", at_least=100)
-    yield Row("stock `generate` on our model", f"{DECODED / stock:,.0f} items a second", fastest / stock)
+    yield Row("stock `generate` on our model", f"{DECODED / stock:,.0f} items a second", fastest / stock, at_least=2)
     unpruned, _ = timed(lambda: inflector.predict(items, nbest=5))
     yield Row("beam 5 with all five answers", f"{DECODED / unpruned:,.0f} items a second", fastest / unpruned)

@@ -12,6 +12,8 @@ from statistics import median
 from interfaces import Cost, lshape
 from table import Row
 
+from lshape_hf.files import read_json
+
 RELEASE = "7bf21b0"
 ROOT = Path(__file__).parents[1]
 FORMS = "1SG.IND=pongo", "2SG.IND=pones"
@@ -57,6 +59,9 @@ def commands(scratch: Path) -> Iterator[Row]:
     yield both.row("a finished study started again", *study, at_most=2)
     analogy = "study/runs/analogy/10L_90NL_1_1"
     yield both.row("`lshape inflect` with `analogy`", "inflect", analogy, *FORMS, repeats=5, at_most=0.5)
+    lshape("train", "--variant=rules", "--out=rules", folder=both.folders[1])
+    seconds = median(lshape("inflect", "rules", *FORMS, cores=1, folder=both.folders[1]).seconds for _ in range(5))
+    yield Row("`lshape inflect` with `rules`", "", seconds, " s", at_most=0.5)
     header, *rows = (ROOT / "model_cards/copy/examples.tsv").read_text(encoding="utf-8").splitlines(keepends=True)
     (items := scratch / "items.tsv").write_text(header + "".join(islice(cycle(rows), 1000)), encoding="utf-8")
     one = lshape("predict", "model_cards/copy", items, folder=both.folders[1]).kilobytes
@@ -69,5 +74,8 @@ def training(scratch: Path) -> Iterator[Row]:
     both = Releases(scratch)
     large = "--verbs=5000", "--condition=natural"
     yield both.row("`ldl` on 5,000 verbs", "train", "--variant=ldl", *large, "--out=ldl", at_most=15)
-    yield both.row("`copy` at 10L", "train", "--out=copy", at_least=2)
     yield both.row("the study of `make run`", "study", "training/demo.yaml", "--out=demo", at_least=2)
+    runs = [folder / "demo/runs/copy/10L_90NL_1_1" for folder in both.folders]
+    old, new = (read_json(run / "run.json")["training_seconds"] for run in runs)
+    right = " and ".join(f"{read_json(run / 'metrics.json')['accuracy_ignoring_stress']:.1%}" for run in runs)
+    yield Row("training its `copy`", f"0.2.0 {old:.3g} s; now {new:.3g} s; {right} right", old / new, at_least=2)

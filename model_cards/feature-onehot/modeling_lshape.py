@@ -36,6 +36,15 @@ class EncodedSource(BaseModelOutput):
     def rows(self, index: Tensor) -> "EncodedSource":
         return EncodedSource(**{name: tensor.index_select(0, index) for name, tensor in self.items()})
 
+    def repeats(self) -> int:
+        """How many times each row stands in succession, or 1 if they differ in that."""
+        assert self.source_ids is not None
+        states = self.last_hidden_state
+        count = int((self.source_ids == self.source_ids[0]).all(1).cumprod(0).sum())
+        if len(states) % count:
+            return 1
+        return count if all(states[::count].equal(states[beam::count]) for beam in range(1, count)) else 1
+
 
 def _recorded(record: list[Tensor] | None) -> tuple[Tensor, ...] | None:
     return None if record is None else tuple(record)
@@ -193,24 +202,20 @@ class LShapeForConditionalGeneration(PreTrainedModel, GenerationMixin):
         cache: EncoderDecoderCache | None = None,
         self_record: list[Tensor] | None = None,
         cross_record: list[Tensor] | None = None,
+        beams: int = 1,
     ) -> list[Tensor]:
-        """The decoder's states (batch, length, width) before the first layer and after each."""
+        """The decoder's states (batch, length, width) before the first layer and after each.
+
+        If each row of the source stands `beams` times, only the first is read.
+        """
         offset, length = 0 if cache is None else cache.get_seq_length(), decoder_input_ids.shape[1]
         states = self.encoder.embeddings.target(decoder_input_ids, offset, source.target_cell)
         future = states.new_full((length, offset + length), BLOCKED).triu(offset + 1) if length > 1 else None
         by_layer = [dropout(states, self.config.dropout, self.training)]
+        assert source.padding_bias is not None
+        memory, padding = source.last_hidden_state[::beams].contiguous(), source.padding_bias[::beams]
         for layer in self.decoder_layers:
-            by_layer.append(
-                layer(
-                    by_layer[-1],
-                    future,
-                    source.last_hidden_state,
-                    source.padding_bias,
-                    cache,
-                    self_record,
-                    cross_record,
-                )
-            )
+            by_layer.append(layer(by_layer[-1], future, memory, padding, cache, self_record, cross_record))
         by_layer[-1] = self.decoder_norm(by_layer[-1])
         return by_layer
 
@@ -287,7 +292,9 @@ class LShapeForConditionalGeneration(PreTrainedModel, GenerationMixin):
             cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
         self_record: list[Tensor] | None = [] if output_attentions else None
         cross_record: list[Tensor] | None = [] if output_attentions else None
-        by_layer = self.decode(decoder_input_ids, source, cache, self_record, cross_record)
+        is_search = encoder_outputs is not None and not (output_attentions or torch.is_grad_enabled() or self.training)
+        beams = source.repeats() if is_search else 1
+        by_layer = self.decode(decoder_input_ids, source, cache, self_record, cross_record, beams)
         log_probs = self.output_log_probs(by_layer[-1], source)
         loss = None if labels is None else self._loss(log_probs, labels, label_smoothing, num_items_in_batch)
         if loss_only:

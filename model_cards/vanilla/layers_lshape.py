@@ -27,6 +27,15 @@ class Attention(nn.Module):
         """Each part of a projection as (batch, head, length, head size)."""
         return [part.transpose(1, 2).contiguous() for part in states.unflatten(-1, (-1, *self.head_shape)).unbind(2)]
 
+    def _of_source(self, source: Tensor, beams: int, cache: Cache | None) -> list[Tensor]:
+        """Its keys and values. The cache has a row for each beam, so that stock code can reorder it."""
+        if cache is not None and cache.get_seq_length(self.layer):
+            return [cache.layers[self.layer].keys[::beams], cache.layers[self.layer].values[::beams]]
+        parts = self._by_head(self.projection(source))
+        if cache is not None:
+            cache.update(*(part.repeat_interleave(beams, 0) if beams > 1 else part for part in parts), self.layer)
+        return parts
+
     def forward(
         self,
         states: Tensor,
@@ -35,16 +44,19 @@ class Attention(nn.Module):
         cache: Cache | None,
         record: list[Tensor] | None,
     ) -> Tensor:
-        """`bias` is added to the scores; the attention weights are appended to `record`."""
-        if source is not None and cache is not None and cache.get_seq_length(self.layer):
-            keys, values = cache.layers[self.layer].keys, cache.layers[self.layer].values
-        else:
-            *own_queries, keys, values = self._by_head(self.projection(states if source is None else source))
+        """`bias` is added to the scores; the attention weights are appended to `record`.
+
+        A row of `source` may serve several successive rows of `states`, as an item's serves its beams.
+        """
+        if source is None:
+            queries, keys, values = self._by_head(self.projection(states))
             if cache is not None:
                 keys, values = cache.update(keys, values, self.layer)
-        (queries,) = own_queries if source is None else self._by_head(self.query(states))
+        else:
+            keys, values = self._of_source(source, len(states) // len(source), cache)
+            (queries,) = self._by_head(self.query(states).view(len(source), -1, states.shape[-1]))
         mixed = attend(queries, keys, values, bias, self.rate if self.training else 0.0, record)
-        return self.output(mixed.transpose(1, 2).flatten(2))
+        return self.output(mixed.transpose(1, 2).reshape(states.shape))
 
 
 class Layer(nn.Module):
