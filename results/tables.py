@@ -2,7 +2,7 @@
 
     python results/tables.py [STUDY...]
 
-Each STUDY is the folder of a finished study with its report, whose runs replace the CSV file of its name.
+Each STUDY is the folder of a finished study with its report, whose systems replace theirs in the CSV file of its name.
 """
 
 import json
@@ -35,7 +35,11 @@ def collect(study: Path) -> None:
     runs = pd.read_csv(study / "report" / "runs.csv")
     kept = [column for column in (*KEYS, *(ACCURACY | OVERALL_WUG | WUG).values()) if column in runs]
     name = json.loads((study / "study.json").read_text())["name"]
-    runs[kept].to_csv(HERE / f"{name}.csv", index=False, float_format="%.4f")
+    file, runs = HERE / f"{name}.csv", runs[kept]
+    if file.exists():
+        earlier = pd.read_csv(file)
+        runs = pd.concat([earlier[~earlier["system"].isin(runs["system"])], runs])
+    runs.to_csv(file, index=False, float_format="%.4f")
     if (agreement := study / "report" / "speakers.csv").exists():
         pd.read_csv(agreement).to_csv(HERE / f"{name}-agreement.csv", index=False, float_format="%.4f")
 
@@ -64,10 +68,9 @@ def table(runs: pd.DataFrame, by: list[str], columns: dict[str, str]) -> str:
 
 def _runs(name: str) -> pd.DataFrame:
     runs = pd.read_csv(HERE / f"{name}.csv").sort_values("condition", kind="stable")
-    if ORDER["Order"] in runs:
-        return runs
-    # These runs did not record it, so one further model of each system stands in.
-    return runs.merge(pd.read_csv(HERE / "order.csv"), how="left", on=KEYS)
+    # Where runs did not record the order agreement, one further model of each system stands in.
+    stand_ins = runs[KEYS].merge(pd.read_csv(HERE / "order.csv"), how="left", on=KEYS).set_axis(runs.index)
+    return runs.combine_first(stand_ins)
 
 
 def _differences() -> str:
@@ -82,6 +85,8 @@ def _differences() -> str:
         ("character-separated", "vanilla", "All"),
         ("copy", "character-separated", "All"),
         ("copy", "analogy", "All"),
+        ("graded", "copy", "All"),
+        ("graded", "analogy", "All"),
     ]
 
     def entry(first: str, second: str, measure: str, condition: str) -> str:
