@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from lshape_hf.reports.drawing import COLOURS, MARKERS, PAGE_WIDTH, Panel, wrapped
+from lshape_hf.reports.drawing import COLOURS, MARKERS, PAGE_WIDTH, Panel, top_legend, wrapped
 from lshape_hf.reports.folders import natural_key
 
 _MOST_TICKS, _MOST_MARKERS, _LOGARITHMIC_RATIO = 8, 12, 8
@@ -52,7 +52,5 @@ def curve_figure(
         xs = []
     if 0 < len(xs) <= _MOST_TICKS:
         axes.set_xticks(xs, [f"{x:g}" for x in xs])
-    drawn = [system for system in systems if system in lines]
-    names = [wrapped(system, 30) for system in drawn]
-    figure.legend([lines[system] for system in drawn], names, loc="outside upper center", ncols=4)
+    top_legend(figure, {wrapped(system, 30): lines[system] for system in systems if system in lines})
     return figure

@@ -48,6 +48,16 @@ class Panel(NamedTuple):
     """For the axis, if it is not that of the figure's other panels."""
 
 
+def top_legend(figure: Figure, entries: Mapping[str, Any], **options: Any) -> None:
+    """Label → its mark, in as few rows as fit the figure's width."""
+    options |= {"loc": "outside upper center", "handletextpad": 0.4, "columnspacing": 1.2}
+    for rows in range(1, len(entries) + 1):
+        legend = figure.legend(entries.values(), entries.keys(), ncols=math.ceil(len(entries) / rows), **options)
+        if rows == len(entries) or legend.get_window_extent().width < 0.98 * figure.bbox.width:
+            return
+        legend.remove()
+
+
 def wrapped(name: str, width: int) -> str:
     return textwrap.fill(name, width, max_lines=3, placeholder="…")
 
@@ -113,14 +123,7 @@ def dot_figure(analysis: Analysis, panels: Sequence[Panel], label: str, scale: i
             "linestyle": "none",
         }
         legend["hollow: answers depend on the sources’ order"] = Line2D([], [], **hollow)
-    figure.legend(
-        legend.values(),
-        legend.keys(),
-        loc="outside upper center",
-        ncols=2 if sum(map(len, legend)) > 15 * width else 5,
-        handletextpad=0.4,
-        columnspacing=1.2,
-    )
+    top_legend(figure, legend)
     return figure
 
 

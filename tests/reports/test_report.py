@@ -5,6 +5,7 @@ from itertools import permutations
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from lshape_hf.errors import InputError
 from lshape_hf.paradigms.cells import PRESENT_CELLS, parse_cell
@@ -13,7 +14,7 @@ from lshape_hf.paradigms.items import Item, Source
 from lshape_hf.paradigms.patterns import L_PATTERN
 from lshape_hf.reports import write_report
 from lshape_hf.reports.analysis import analyse
-from lshape_hf.reports.drawing import outline, paradigm_layout, reading_order
+from lshape_hf.reports.drawing import outline, paradigm_layout, reading_order, top_legend
 from lshape_hf.reports.folders import find_runs
 from lshape_hf.reports.results import load_run
 from lshape_hf.scoring.frames import write_frame
@@ -187,6 +188,17 @@ def test_forms_without_a_person_come_after_the_tenses():
     cells = [*tenses, "V.PTCP;PST", "V;NFIN"]
     assert reading_order(cells[::-1]) == cells
     assert paradigm_layout(cells).columns == ["IND PRS", "IND PST", "V.PTCP PST", "NFIN"]
+
+
+@pytest.mark.parametrize("count", [1, 4, 9])
+def test_a_legend_of_long_names_stays_on_the_figure(count):
+    figure = Figure((6, 3), layout="constrained")
+    (line,) = figure.subplots().plot([0, 1])
+    top_legend(figure, {f"50L_50NL+train_verbs-{number}00": line for number in range(count)})
+    figure.draw_without_rendering()
+    (legend,) = figure.legends
+    assert len(legend.texts) == count
+    assert 0 <= legend.get_window_extent().x0 < legend.get_window_extent().x1 <= figure.bbox.x1
 
 
 def test_principal_parts_are_a_list():

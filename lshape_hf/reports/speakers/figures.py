@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from lshape_hf.reports.drawing import COLOURS, MARKERS, PAGE_WIDTH, wrapped
+from lshape_hf.reports.drawing import COLOURS, MARKERS, PAGE_WIDTH, top_legend, wrapped
 from lshape_hf.reports.speakers.comparison import ALL, FLOOR, Comparison
 
 MAX_SCATTERED = 24
@@ -64,8 +64,7 @@ def agreement_figure(comparisons: Sequence[Comparison]) -> Figure:
     for axes, comparison in zip(panels, comparisons, strict=True):
         _draw_agreement(axes, comparison, systems, legend)
     figure.supxlabel("Pearson’s r with the speakers", size=8)
-    columns = 4 if figure.get_figwidth() > 5.5 else 2
-    figure.legend(legend.values(), legend.keys(), loc="outside upper center", ncols=columns, handletextpad=0.4)
+    top_legend(figure, legend)
     return figure
 
 
@@ -84,16 +83,7 @@ def scatter_figure(comparison: Comparison) -> Figure:
         axes.xaxis.set_major_locator(MaxNLocator(4))
     figure.supylabel("Speakers’ " + ("rating" if comparison.facts["task"] == "rating" else "share"), size=8)
     if 1 < len(legend) <= len(MARKERS):
-        columns = int(1.15 * figure.get_figwidth())
-        figure.legend(
-            legend.values(),
-            legend.keys(),
-            loc="outside upper center",
-            ncols=columns,
-            markerscale=1.8,
-            handletextpad=0.1,
-            columnspacing=0.8,
-        )
+        top_legend(figure, legend, markerscale=1.8)
     return figure
 
 
