@@ -23,6 +23,8 @@ def pytest_configure(config):
     config.add_cleanup(scratch.cleanup)
     for name in "HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE", "HUGGING_FACE_HUB_TOKEN", "HUGGINGFACE_CO_STAGING":
         os.environ.pop(name, None)
+    for name in "HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT":  # The stand-in needs only the usual ones.
+        os.environ.pop(name, None)
     for name in "HF_HUB_CACHE", "HF_XET_CACHE", "HF_MODULES_CACHE", "HF_DATASETS_CACHE", "HF_TOKEN_PATH":
         os.environ[name] = str(Path(scratch.name, name.lower()))
     os.environ |= {"HF_ENDPOINT": server.url, "HF_TOKEN": TOKEN, "HF_HUB_DISABLE_XET": "1"}
