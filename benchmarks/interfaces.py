@@ -78,7 +78,8 @@ def commands(study_folder: Path) -> Iterator[Row]:
     yield _seconds("wug", "", "wug", model)
     with TemporaryDirectory() as name:
         scratch = Path(name)
-        yield _seconds("report", f"{len([*study_folder.glob('runs/*/*')])} runs", "report", study_folder, "--out", scratch / "report")
+        runs = len([*study_folder.glob("runs/*/*")])
+        yield _seconds("report", f"{runs} runs", "report", study_folder, "--out", scratch / "report")
         yield _seconds("train --variant analogy", "", "train", "--variant", "analogy", "--out", scratch / "analogy")
         header, *rows = (model / "predictions.tsv").read_text(encoding="utf-8").splitlines(keepends=True)
         unreadable = inflector.obstacles(read_items(model / "predictions.tsv"))
