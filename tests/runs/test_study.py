@@ -164,7 +164,7 @@ def test_faults_in_the_file_are_named(tmp_path, text, message):
 
 def test_the_shipped_studies_are_valid():
     counts = {path.stem: len(Study.read(path).jobs()) for path in TRAINING.glob("*.yaml")}
-    assert (counts["paper"], counts["variants"]) == (180, 72)
+    assert (counts["paper"], counts["variants"]) == (180, 81)
 
 
 @pytest.mark.skipif(not os.environ.get("LSHAPE_TEST_SLURM"), reason="run tests/runs/with_slurm.sh")
