@@ -32,10 +32,10 @@ def _modified(host: str, modifiers: str, onsets: str) -> str:
 
 _AFTER_VOWEL = _modified(_VOWEL, _RAISED + _AFTER_ONLY, NASAL_ONSETS + "ˀʰʱ")
 _AFTER_CONSONANT = _modified(_LETTER, _RAISED + _AFTER_ONLY + "ʼ", NASAL_ONSETS)
-_SOUND = f"(?:[{_RAISED}]{_MARK}*)*+(?:{_AFTER_VOWEL}|{_AFTER_CONSONANT})"
+_SOUND = f"(?:[{_RAISED}]{_MARK}*)*(?:{_AFTER_VOWEL}|{_AFTER_CONSONANT})"
 _TIED = f"[{TIE}{TIE_BELOW}]{_MARK}*"
 SEGMENT = re.compile(rf"{_SOUND}(?:{_TIED}(?:{_SOUND}|\d)?)*|[{TONES}]+|(?s:.)(?:{_MARK}|[{TIE}{TIE_BELOW}])*")
-"""Matches decomposed text."""
+"""Matches decomposed text. Checkpoints carry it, so it keeps to the syntax of Python 3.10."""
 
 
 @lru_cache(maxsize=1 << 16)

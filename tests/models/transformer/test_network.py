@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -137,6 +138,11 @@ def test_repeated_sources_give_what_each_gives_alone(rows, altered):
         for row in torch.arange(len(rows))[:, None]:
             alone = model(encoder_outputs=source.rows(row), decoder_input_ids=prefixes[row]).logits
             torch.testing.assert_close(together[row], alone, atol=1e-4, rtol=1e-4)
+
+
+def test_the_saved_pattern_of_a_segment_needs_no_new_python():
+    parsed = repr(re._parser.parse(untrained("copy").tokenizer.segment_pattern))
+    assert "MAX_REPEAT" in parsed and "POSSESSIVE" not in parsed and "ATOMIC" not in parsed
 
 
 def test_label_smoothing_is_torchs_applied_once():
