@@ -31,6 +31,15 @@ def _naming_keys() -> Iterator[None]:
         raise
 
 
+def _print_estimate(grid: Study, out: Path, jobs: int | None) -> None:
+    pending = pending_jobs(grid, out)
+    costs, total = estimate(pending, jobs)
+    for job, cost in zip(pending, costs, strict=True):
+        print(job.name, "unknown" if cost is None else timedelta(seconds=round(cost)), sep="\t")
+    time = f"{'more than' if None in costs else 'about'} {timedelta(seconds=round(total))}"
+    print(f"{len(pending)} of {len(grid.jobs())} runs to do, in {time}")
+
+
 def study(
     file: Annotated[Path, typer.Argument(help="A YAML file that lists variants, conditions and runs.")],
     out: Annotated[Path, typer.Option(help="The study's folder. Finished runs in it are kept.")],
@@ -44,15 +53,10 @@ def study(
     """Run a grid of variants, conditions and runs, then write its report. Safe to kill and start again."""
     with _naming_keys():
         grid = Study.read(file)
-        pending = pending_jobs(grid, out) if dry_run else []
-        failed = [] if dry_run else run_study(grid, out, jobs, slurm)
-    if dry_run:
-        costs, total = estimate(pending, jobs)
-        for job, cost in zip(pending, costs, strict=True):
-            print(job.name, "unknown" if cost is None else timedelta(seconds=round(cost)), sep="\t")
-        time = f"{'more than' if None in costs else 'about'} {timedelta(seconds=round(total))}"
-        print(f"{len(pending)} of {len(grid.jobs())} runs to do, in {time}")
-        return
+        if dry_run:
+            _print_estimate(grid, out, jobs)
+            return
+        failed = run_study(grid, out, jobs, slurm)
     print(format_results(grid, out))
     if report and len(failed) < len(grid.jobs()):
         print(study_report(out) or "There is no report, as no run has test items or an experiment.")
