@@ -74,7 +74,8 @@ def training(yoyodyne: str | None) -> Iterator[Row]:
         target = 5 if DEVICE == "cuda" else 2.8 if trainer.bf16 else 2
         yield Row(f"`paper` training step, all in {name}", measured, min(own.values()) / ours, at_least=target)
         if peers:
-            yield Row("the same, peers in their default fp32", "as above", min(peers.values()) / ours, at_least=4)
+            ratio = min(peers.values()) / ours
+            yield Row("the same, peers in their default fp32", "as above", ratio, at_least=max(4, target))
         peers = own
 
 
